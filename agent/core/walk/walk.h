@@ -1,0 +1,26 @@
+// What a caller gives to the walker.
+#pragma once
+
+#include <span>
+
+#include "core/walk/lookahead.h"
+#include "core/walk/unwind_index.h"
+
+namespace jstk {
+
+// Shared by all walks of one JVM.
+struct WalkContext {
+  Layout layout;
+  UnwindIndex unwind;
+  PcDescHints hints;
+};
+
+struct WalkRequest {
+  // HotSpot's JavaThread, or zero for a thread that runs no Java.
+  Address java_thread = 0;
+  // Without these, only Java frames and continuation entries are reported.
+  bool native_frames = true;
+  std::span<RawFrame> frames;
+};
+
+}  // namespace jstk
