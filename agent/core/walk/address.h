@@ -18,6 +18,7 @@ struct Range {
   Address end = 0;
 
   [[nodiscard]] constexpr bool contains(Address address) const { return address - begin < end - begin; }
+  bool operator==(const Range&) const = default;
 };
 
 }  // namespace jstk

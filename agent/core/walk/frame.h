@@ -73,14 +73,20 @@ struct RawFrame {
   std::int32_t bci;
   FrameKind kind;
   std::uint8_t flags;
+
+  bool operator==(const RawFrame&) const = default;
 };
 
 struct WalkResult {
   WalkEnd end = WalkEnd::Root;
   std::uint32_t count = 0;
   std::uint32_t continuation_entries = 0;
-  // Java's id of the virtual thread that was mounted, or zero.
+  // Java's id of the virtual thread that was mounted, or zero, and where it was as of `heap_epoch`.
   std::int64_t virtual_thread_id = 0;
+  Address virtual_thread = 0;
+  std::int64_t heap_epoch = -1;
+  // A walk that stopped short may have been inside a continuation whose entry it did not reach.
+  bool may_be_in_continuation = false;
   // A native pc whose library or unwind rules were not yet known.
   Address wanted_pc = 0;
 };

@@ -27,6 +27,12 @@ class Heap {
   // A full-width reference that the JVM keeps outside the heap.
   Address root(Address slot) { return current_copy(memory_.word(slot)); }
 
+  // A reference in a thread's stack or its own structures. Generational ZGC keeps those without colour, so
+  // one that the collector has not yet visited may be an object's old address.
+  Address stack_reference(Address value) {
+    return layout_.collector == Collector::ZGenerational ? value : current_copy(value);
+  }
+
   Address widen(std::uint32_t narrow) {
     return narrow == 0 ? 0 : layout_.narrow_base + (Address{narrow} << layout_.narrow_shift);
   }

@@ -31,6 +31,12 @@ class JavaThread {
   std::int32_t state() { return memory_.i32(address_ + layout_.thread.state); }
   // Each state is followed by the number of the transition out of it.
   bool is_in_java() { return (state() & ~1) == layout_.thread.in_java; }
+  // Blocked or in native code, or on the way back. Its anchor is then complete, or it has no Java frames.
+  bool is_outside_jvm() {
+    const std::int32_t stable = state() & ~1;
+    return stable == layout_.thread.blocked || stable == layout_.thread.in_native;
+  }
+  Address deoptimizing_frames() { return field(layout_.deoptimization.thread_list); }
   Address pending_monitor() { return field(layout_.thread.pending_monitor); }
   Address waiting_monitor() { return field(layout_.thread.waiting_monitor); }
 

@@ -176,6 +176,19 @@ struct ContinuationLayout {
   Offset chunk_stack = 0;
 };
 
+// The frames that a thread is turning from compiled into interpreted ones, as the JVM lists them meanwhile.
+struct DeoptimizationLayout {
+  Offset thread_list = 0;
+  Offset count = 0;
+  Offset elements = 0;
+  Offset element_size = 0;
+  Offset element_method = 0;
+  Offset element_bci = 0;
+  Offset caller_pc = 0;
+  Offset caller_sp = 0;
+  Offset caller_fp = 0;
+};
+
 struct Layout {
   CodeLayout code;
   InterpreterLayout interpreter;
@@ -183,6 +196,7 @@ struct Layout {
   MethodLayout method;
   HeapLayout heap;
   ContinuationLayout continuation;
+  DeoptimizationLayout deoptimization;
 };
 
 }  // namespace jstk

@@ -20,7 +20,6 @@ struct Landmark {
     Caller,
     // An interpreter frame is complete at the machine's frame pointer.
     InterpreterFrame,
-    Deoptimizing,
     ContinuationSwitch,
   };
 
@@ -56,7 +55,7 @@ class Lookahead {
         machine.registers.set(kThreadRegister, java_thread_);
       }
       extent_ = {};
-      anchor_has_fp_ = false;
+      has_passed_call_ = false;
       if (const Landmark landmark = follow_one_path(); landmark.kind != Landmark::Kind::None) return landmark;
     }
     return {};
@@ -133,12 +132,8 @@ class Lookahead {
 
   // A stub publishes its frame before it calls the JVM, and from there the JVM trusts the frame size.
   Outcome anchor_landmark(const Instruction& in) {
-    anchor_has_fp_ = anchor_has_fp_ || stores_to_anchor(in, layout_.thread.anchor_fp);
     if (!stores_to_anchor(in, layout_.thread.anchor_sp) || code_.frame_size(blob_.address) == 0) return std::nullopt;
-    if (blob_.kind == BlobKind::Deoptimization) {
-      const Address stored_fp = memory_.word(java_thread_ + layout_.thread.anchor + layout_.thread.anchor_fp);
-      if (anchor_has_fp_ || stored_fp != 0) return Landmark{Landmark::Kind::Deoptimizing};
-    }
+    if (blob_.kind == BlobKind::Deoptimization && has_passed_call_) return kDeadEnd;
     // The safepoint handler fills in its return address after this point.
     if (blob_.kind == BlobKind::Safepoint) return std::nullopt;
     return leave_fixed_frame(machine.get(in.reg));
@@ -199,6 +194,7 @@ class Lookahead {
       machine.registers.pc += in.immediate;
     } else {
       machine.registers.known &= kSurvivesCall;
+      has_passed_call_ = true;
     }
     return std::nullopt;
   }
@@ -290,7 +286,7 @@ class Lookahead {
   int budget_ = kMaxInstructions;
   std::uint32_t coin_ = 1;
   bool in_native_ = false;
-  bool anchor_has_fp_ = false;
+  bool has_passed_call_ = false;
 
  public:
   Machine<M> machine;

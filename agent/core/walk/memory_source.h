@@ -1,6 +1,11 @@
 // The reader for all code outside the signal handler, where a virtual call per load costs nothing that matters.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <string>
+
 #include "core/walk/memory.h"
 
 namespace jstk {
@@ -27,6 +32,31 @@ class SourceMemory {
     if (copy(address, &value, sizeof value)) return value;
     faulted = true;
     return T{};
+  }
+
+  std::string bytes(Address address, std::size_t size) {
+    std::string text(size, '\0');
+    if (copy(address, text.data(), size)) return text;
+    faulted = true;
+    return {};
+  }
+
+  std::string c_string(Address address, std::size_t limit = 4096) {
+    // Aligned pieces never reach into the next page, which may be unreadable.
+    std::array<char, 64> piece;
+    std::string text;
+    while (text.size() < limit) {
+      const std::size_t size = piece.size() - address % piece.size();
+      if (!copy(address, piece.data(), size)) {
+        faulted = true;
+        break;
+      }
+      const std::size_t length = strnlen(piece.data(), size);
+      text.append(piece.data(), length);
+      if (length < size) break;
+      address += size;
+    }
+    return text;
   }
 
   bool faulted = false;

@@ -30,6 +30,7 @@ class Walker {
   WalkResult from_registers(const Registers& registers) {
     registers_ = registers;
     place_ = Place::Interrupted;
+    if (has_nothing_to_report()) return out_.result;
     // While the thread is in Java, its anchor may be half written.
     const bool anchor_suffices = !native_frames_ && anchor_.is_set() && !layout_.code.bounds.contains(registers.pc) &&
                                  !thread().is_in_java();
@@ -38,6 +39,7 @@ class Walker {
 
   // From the last Java frame of a thread that has left Java code.
   WalkResult from_anchor() {
+    if (has_nothing_to_report()) return out_.result;
     if (!anchor_.is_set()) return run(out_.stop(WalkEnd::RegistersUnknown));
     return run(out_.emit_gap(WalkEnd::RegistersUnknown) && resume_at_anchor());
   }
@@ -56,13 +58,18 @@ class Walker {
   JavaThread<M> thread() { return {memory_, layout_, java_thread_}; }
   [[nodiscard]] std::uint8_t flags() const { return place_ == Place::Interrupted ? frame_flag::kInterrupted : 0; }
 
+  bool has_nothing_to_report() {
+    return !native_frames_ && !anchor_.is_set() && thread().is_outside_jvm() && !memory_.faulted;
+  }
+
   WalkResult run(bool going) {
     // Frames that add nothing to the output still count, so that no cycle can last.
     constexpr std::uint32_t kMaxSilentSteps = 1U << 16U;
     for (std::uint32_t steps = 0; going; ++steps) {
       going = steps < kMaxSilentSteps + 16 * out_.result.count ? step() : out_.stop(WalkEnd::BadFrame);
     }
-    if (out_.result.continuation_entries != 0) identify_virtual_thread();
+    const bool cut_short = out_.result.end != WalkEnd::Root && java_thread_ != 0 && layout_.continuation.enabled;
+    if (out_.result.continuation_entries != 0 || cut_short) identify_virtual_thread();
     return out_.result;
   }
 
@@ -76,7 +83,8 @@ class Walker {
     if (blob.kind == BlobKind::None) return out_.stop(WalkEnd::UnknownCode);
     if (blob.kind == BlobKind::Compiled) return settle_compiled(blob.address);
     if (blob.kind == BlobKind::NativeWrapper) return settle_native_wrapper(blob.address);
-    return out_.emit_stub(pc, blob.address, flags()) && settle_caller();
+    if (!out_.emit_stub(pc, blob.address, flags())) return false;
+    return is_replacing_frames(blob) ? step_replaced_frames() : settle_caller();
   }
 
   // The hot loop: interpreted and compiled frames at call sites, with the position kept in registers.
@@ -130,12 +138,35 @@ class Walker {
       }
       default:
         if (!out_.emit_stub(pc, blob.address, 0)) return false;
-        // Only the second call of deoptimization, which fills in blank frames, publishes a frame pointer.
-        if (blob.kind == BlobKind::Deoptimization && thread().anchor().fp != 0) return out_.stop(WalkEnd::Deoptimizing);
+        if (is_replacing_frames(blob)) return step_replaced_frames();
         if (!leave_fixed_frame(blob)) return false;
         place_ = Place::AfterCall;
         return true;
     }
+  }
+
+  bool is_replacing_frames(const Blob& blob) {
+    return blob.kind == BlobKind::Deoptimization && thread().deoptimizing_frames() != 0;
+  }
+
+  // The compiled frame may be gone and its successors still blank, but the JVM has a list of them.
+  bool step_replaced_frames() {
+    const DeoptimizationLayout& fields = layout_.deoptimization;
+    const Address list = thread().deoptimizing_frames();
+    const Address sp = memory_.word(list + fields.caller_sp);
+    const Address pc = memory_.word(list + fields.caller_pc);
+    // The JVM notes a continuation's entry as the caller, whatever frozen frames lie between.
+    const Blob caller = code_.find(pc);
+    if (caller.kind == BlobKind::NativeWrapper || !stack_.contains(sp)) return out_.stop(WalkEnd::Deoptimizing);
+    Address element = list + fields.elements;
+    for (std::int32_t left = memory_.i32(list + fields.count); left > 0; --left, element += fields.element_size) {
+      const std::int32_t bci = std::max(memory_.i32(element + fields.element_bci), 0);
+      const Address method = memory_.word(element + fields.element_method);
+      if (!out_.emit_method(registers_.pc, method, bci, FrameKind::Interpreted, 0)) return false;
+    }
+    registers_.reset(pc, sp, memory_.word(list + fields.caller_fp));
+    place_ = Place::CallSite;
+    return true;
   }
 
   bool leave_fixed_frame(const Blob& blob) {
@@ -231,7 +262,6 @@ class Walker {
   bool go_to_caller(const Landmark& landmark, const Registers& caller) {
     switch (landmark.kind) {
       case Landmark::Kind::Caller: break;
-      case Landmark::Kind::Deoptimizing: return out_.stop(WalkEnd::Deoptimizing);
       case Landmark::Kind::ContinuationSwitch: return out_.stop(WalkEnd::ContinuationSwitch);
       default: return skip_native_frames(WalkEnd::UnknownCode);
     }
@@ -338,11 +368,19 @@ class Walker {
   }
 
   void identify_virtual_thread() {
+    WalkResult& result = out_.result;
+    memory_.faulted = false;
     Heap<M> heap(memory_, layout_.heap);
     const std::int64_t epoch = heap.epoch();
-    const Address object = thread().virtual_thread();
+    const bool entered = heap.reference(thread().object() + layout_.continuation.thread_continuation) != 0;
+    const Address object = entered ? thread().virtual_thread() : 0;
     const Address id = object == 0 ? 0 : memory_.word(object + layout_.heap.thread_id);
-    if (heap.is_unchanged_since(epoch) && !memory_.faulted) out_.result.virtual_thread_id = static_cast<std::int64_t>(id);
+    const bool steady = heap.is_unchanged_since(epoch) && !memory_.faulted;
+    result.may_be_in_continuation = entered || !steady;
+    if (!steady) return;
+    result.virtual_thread_id = static_cast<std::int64_t>(id);
+    result.virtual_thread = object;
+    result.heap_epoch = epoch;
   }
 
   M& memory_;

@@ -1,0 +1,211 @@
+#include "app/agent.h"
+
+#include <bit>
+
+#include "app/jvmti_callbacks.h"
+#include "app/own_jvm.h"
+#include "capture/fault_guard.h"
+#include "core/dump/dump_builder.h"
+#include "core/os/error.h"
+#include "jstk.h"
+#include "jvm/function_table.h"
+#include "output/log.h"
+
+namespace jstk {
+namespace {
+
+std::atomic<Agent*> the_agent{nullptr};
+std::mutex creation_mutex;
+
+// HotSpot marks a live environment in the word after its function table. Asking it would wait for a safepoint.
+bool looks_live(jvmtiEnv* env) {
+  constexpr std::int32_t kLiveMark = 0x71ee;
+  return GuardedMemory().i32(reinterpret_cast<Address>(env) + kWord) == kLiveMark;
+}
+
+}  // namespace
+
+Agent* Agent::find() { return the_agent.load(std::memory_order_acquire); }
+
+Agent& Agent::obtain(JavaVM* vm, bool at_launch) {
+  const std::lock_guard lock(creation_mutex);
+  if (the_agent == nullptr) {
+    the_agent = new Agent(vm, at_launch);
+    // Native code that calls exit tells the JVM nothing.
+    static_cast<void>(std::atexit([] { run_logged([] { find()->on_exit(); }); }));
+  }
+  return *the_agent;
+}
+
+Agent::Agent(JavaVM* java_vm, bool at_launch)
+    : java_vm_(java_vm), vm_(memory_, symbols_of(java_vm)), method_ids_(vm_.tables.version()) {
+  claim_process();
+  make_positions_precise(at_launch);
+  // -Xcheck:jni reports a handler in front of HotSpot's, but not one that HotSpot chains to.
+  if (at_launch && vm_.flags.is_on("CheckJNICalls") && vm_.flags.is_on("UseSignalChaining")) install_fault_guard();
+}
+
+// Has the compilers record positions between safepoints too. The generated code stays the same.
+void Agent::make_positions_precise(bool at_launch) {
+  const Address flag = vm_.flags.address_of("DebugNonSafepoints");
+  const bool is_default = flag != 0 && vm_.flags.is_default("DebugNonSafepoints");
+  if (is_default) *std::bit_cast<bool*>(flag) = true;
+  vm_.layout.code.precise_positions = vm_.flags.is_on("DebugNonSafepoints") && (at_launch || !is_default);
+}
+
+Agent::Engine* Agent::engine() {
+  if (Engine* ready = engine_.load(std::memory_order_acquire)) return ready;
+  const std::lock_guard lock(mutex_);
+  if (engine_ == nullptr && vm_.is_running()) {
+    install_fault_guard();
+    vm_.resolve_running();
+    auto* created = new Engine(vm_);
+    created->capturer.configure(capture_settings_);
+    engine_ = created;
+  }
+  return engine_;
+}
+
+void Agent::open_jvmti() {
+  const std::lock_guard lock(jvm_mutex_);
+  if (jvmti_ == nullptr) jvmti_ = open_jvmti_with_callbacks(java_vm_);
+}
+
+void Agent::connect_to_jvm(JNIEnv* jni, bool needs_all_ids) {
+  const std::lock_guard lock(jvm_mutex_);
+  if (engine() == nullptr) throw Error("the JVM is still starting; try again in a moment");
+  open_jvmti();
+  if (handles_ == nullptr) handles_ = new ThreadHandles(vm_, jni);
+  method_ids_.start(jvmti_, jni, needs_all_ids);
+  if (api_ == nullptr && method_ids_.is_complete() && (needs_all_ids || vm_.tables.version() > 8)) {
+    api_ = new StackApi(vm_, engine()->capturer, *handles_, api_counters_);
+  }
+}
+
+jvmtiError Agent::admit(jvmtiEnv* env, JNIEnv** jni) {
+  const bool attached = java_vm_->GetEnv(reinterpret_cast<void**>(jni), JNI_VERSION_1_6) == JNI_OK;
+  if (attached && api_.load(std::memory_order_relaxed) != nullptr && !exiting_ && looks_live(env)) return JVMTI_ERROR_NONE;
+  jvmtiPhase phase{};
+  const jvmtiError error = env->GetPhase(&phase);
+  if (error != JVMTI_ERROR_NONE) return error;
+  if (phase != JVMTI_PHASE_LIVE) return JVMTI_ERROR_WRONG_PHASE;
+  if (!attached) return JVMTI_ERROR_UNATTACHED_THREAD;
+  connect_to_jvm(*jni, true);
+  return api_ != nullptr ? JVMTI_ERROR_NONE : JVMTI_ERROR_INTERNAL;
+}
+
+void Agent::configure(const Options& options, bool at_launch) {
+  const std::lock_guard lock(jvm_mutex_);
+  JNIEnv* jni = nullptr;
+  // On JDK 21 and later, the mere existence of a JVMTI environment slows the mounting of virtual threads.
+  if (!options.file.empty() || vm_.tables.version() < 21) {
+    open_jvmti();
+    if (!at_launch && java_vm_->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_6) == JNI_OK) connect_to_jvm(jni, false);
+  }
+  configure_log(options.log_level, expand_file_name(options.log_file, pid_, start_time_us_));
+  std::shared_ptr<RecordWriter> writer = writer_for(expand_file_name(options.file, pid_, start_time_us_));
+
+  if (file_recording_ && &file_recording_->writer() != writer.get()) file_recording_->stop();
+  file_recording_ = writer ? Recording::start(*this, options, std::move(writer)) : nullptr;
+  {
+    const std::lock_guard inner(mutex_);
+    capture_settings_ = {options.signal, options.signal_sleepers};
+    if (engine_ != nullptr) engine_.load()->capturer.configure(capture_settings_);
+    std::erase_if(recordings_, [](const auto& recording) { return !recording->is_active(); });
+    if (file_recording_) recordings_.push_back(file_recording_);
+  }
+  if (options.interpose) watch_new_environments(java_vm_, jstk_install);
+  if (at_launch) return;
+  enable_wanted_events();
+  if (file_recording_) file_recording_->request_dump("attach");
+}
+
+// Naming the file that is being written carries it on, so that attaching again loses nothing.
+std::shared_ptr<RecordWriter> Agent::writer_for(const std::string& path) {
+  if (path.empty()) return nullptr;
+  if (file_recording_ && file_recording_->writer().path() == absolute_path(path)) {
+    if (auto writer = file_recording_->hand_over()) return writer;
+  }
+  return RecordWriter::start(RecordFile(path));
+}
+
+std::vector<std::shared_ptr<Recording>> Agent::active_recordings() {
+  std::vector<std::shared_ptr<Recording>> active;
+  const std::lock_guard lock(mutex_);
+  std::copy_if(recordings_.begin(), recordings_.end(), std::back_inserter(active),
+               [](const auto& recording) { return recording->is_active(); });
+  return active;
+}
+
+void Agent::enable_wanted_events() {
+  WantedEvents wanted;
+  for (const auto& recording : active_recordings()) {
+    wanted.quit_signal = true;
+    wanted.threads = wanted.threads || recording->options().thread_events;
+    wanted.gc = wanted.gc || recording->options().gc_events;
+  }
+  if (jvmti_ != nullptr) enable_events(jvmti_, wanted);
+}
+
+void Agent::on_vm_init(JNIEnv* jni) {
+  connect_to_jvm(jni, false);
+  enable_wanted_events();
+}
+
+void Agent::on_exit() {
+  // A forked child has the agent's memory but none of its threads.
+  if (getpid() != pid_ || exiting_.exchange(true)) return;
+  const auto recordings = active_recordings();
+  for (const auto& recording : recordings) recording->request_dump("exit");
+  for (const auto& recording : recordings) recording->stop();
+}
+
+void Agent::on_thread_event(JNIEnv* jni, jthread thread, bool started) {
+  const ThreadRecord record = describe_thread_event(jvmti_, jni, *handles_, thread, started);
+  for (const auto& recording : active_recordings()) {
+    const Options& options = recording->options();
+    if (options.thread_events && options.wants_thread(record.name)) recording->writer().write(to_json_line(record));
+  }
+}
+
+void Agent::on_gc_event(bool started) {
+  if (started) return engine()->gc_events.on_start();
+  const std::optional<GcRecord> record = engine()->gc_events.on_finish();
+  for (const auto& recording : active_recordings()) {
+    if (record && recording->options().gc_events) recording->writer().write(to_json_line(*record));
+  }
+}
+
+void Agent::on_quit_signal() {
+  for (const auto& recording : active_recordings()) recording->request_dump("sigquit");
+}
+
+HeaderRecord Agent::header() { return {unix_time_us(), pid_, vm_.tables.release(), vm_.tables.version(), {}}; }
+
+std::optional<Dump> Agent::dump(const Options& options, const std::string& reason) {
+  Engine* running = engine();
+  if (running == nullptr) return std::nullopt;
+  return take_dump(running->jvm, running->capturer, options, reason);
+}
+
+StatsRecord Agent::stats() {
+  static const CaptureCounters kNone;
+  const CaptureCounters& capture = engine_ != nullptr ? engine_.load()->capturer.counters() : kNone;
+  StatsRecord stats;
+  stats.time_us = unix_time_us();
+  stats.totals = {{"captures", capture.captures.get()},
+                  {"signals", capture.signals.get()},
+                  {"retries", capture.retries.get()},
+                  {"timeouts", capture.failed[static_cast<std::size_t>(WalkEnd::Timeout)].get()},
+                  {"api_calls", api_counters_.calls.get()}};
+  for (std::size_t i = 0; i < capture.failed.size(); ++i) {
+    if (capture.failed.at(i).get() != 0) stats.failed_walks.emplace_back(kWalkEndNames.at(i), capture.failed.at(i).get());
+  }
+  for (std::size_t i = 0; i < kFallbackNames.size(); ++i) {
+    const std::uint64_t count = api_counters_.fallbacks.at(i).get();
+    if (count != 0) stats.jvm_fallbacks.emplace_back(kFallbackNames.at(i), count);
+  }
+  return stats;
+}
+
+}  // namespace jstk

@@ -1,0 +1,89 @@
+// The one instance that owns all of the agent's parts. It is never destroyed, since the JVM's threads may
+// call it until the process is gone.
+#pragma once
+
+#include <jvmti.h>
+
+#include "capture/own_memory.h"
+#include "features/recording.h"
+#include "features/stack_api.h"
+#include "features/vm_events.h"
+#include "jvm/method_ids.h"
+
+namespace jstk {
+
+class Agent : public RecordingHost {
+ public:
+  // Null before the first `obtain`.
+  static Agent* find();
+  // Throws if the JVM is not supported.
+  static Agent& obtain(JavaVM* vm, bool at_launch);
+
+  // Applies the options of a launch or an attach. If it throws, the earlier ones still hold.
+  void configure(const Options& options, bool at_launch);
+
+  // Answers a call of the C API with `call`, once it has checked the caller.
+  template <typename Call>
+  jvmtiError answer(jvmtiEnv* env, const Call& call) {
+    JNIEnv* jni = nullptr;
+    const jvmtiError error = admit(env, &jni);
+    return error != JVMTI_ERROR_NONE ? error : call(*api_.load(std::memory_order_acquire), Caller{env, jni});
+  }
+
+  void on_vm_init(JNIEnv* jni);
+  void on_exit();
+  void on_class_prepare(jclass klass) { method_ids_.on_class_prepare(jvmti_, klass); }
+  void on_thread_event(JNIEnv* jni, jthread thread, bool started);
+  void on_gc_event(bool started);
+  void on_quit_signal();
+
+  HeaderRecord header() override;
+  std::optional<Dump> dump(const Options& options, const std::string& reason) override;
+  StatsRecord stats() override;
+
+ private:
+  // The parts that need a running JVM but none of its help.
+  struct Engine {
+    explicit Engine(const Vm& vm) : jvm(vm, Process::self()), capturer(jvm), gc_events(vm) {}
+
+    JvmView jvm;
+    Capturer capturer;
+    GcEvents gc_events;
+  };
+
+  Agent(JavaVM* java_vm, bool at_launch);
+  void make_positions_precise(bool at_launch);
+  // Null while the JVM is starting.
+  Engine* engine();
+  void open_jvmti();
+  void connect_to_jvm(JNIEnv* jni, bool needs_all_ids);
+  jvmtiError admit(jvmtiEnv* env, JNIEnv** jni);
+
+  std::shared_ptr<RecordWriter> writer_for(const std::string& path);
+  void enable_wanted_events();
+  std::vector<std::shared_ptr<Recording>> active_recordings();
+
+  JavaVM* const java_vm_;
+  const pid_t pid_ = getpid();
+  const std::int64_t start_time_us_ = unix_time_us();
+  OwnMemory memory_;
+  Vm vm_;
+  MethodIds method_ids_;
+  ApiCounters api_counters_;
+
+  // Held across calls into the JVM, so nothing that takes a dump may wait for it.
+  std::recursive_mutex jvm_mutex_;
+  std::atomic<jvmtiEnv*> jvmti_{nullptr};
+  std::atomic<const ThreadHandles*> handles_{nullptr};
+  std::atomic<StackApi*> api_{nullptr};
+  std::atomic<bool> exiting_{false};
+  std::shared_ptr<Recording> file_recording_;
+
+  // Never held across a call into the JVM.
+  std::mutex mutex_;
+  std::atomic<Engine*> engine_{nullptr};
+  CaptureSettings capture_settings_;
+  std::vector<std::shared_ptr<Recording>> recordings_;
+};
+
+}  // namespace jstk

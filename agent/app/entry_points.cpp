@@ -1,0 +1,86 @@
+// What the library exports: the JVM's two ways in, and the C API.
+#include <cstdlib>
+
+#include "app/agent.h"
+#include "app/own_jvm.h"
+#include "jstk.h"
+#include "jvm/function_table.h"
+#include "output/log.h"
+
+namespace jstk {
+namespace {
+
+bool load(JavaVM* vm, const char* text, bool at_launch) {
+  return run_logged([&] {
+    const Options options = parse_options(text == nullptr ? "" : text);
+    Agent::obtain(vm, at_launch).configure(options, at_launch);
+  });
+}
+
+template <typename Action>
+jvmtiError with_errors_translated(jvmtiEnv* env, const Action& action) noexcept {
+  if (env == nullptr) return JVMTI_ERROR_INVALID_ENVIRONMENT;
+  try {
+    return action();
+  } catch (const std::bad_alloc&) {
+    return JVMTI_ERROR_OUT_OF_MEMORY;
+  } catch (const std::exception& error) {
+    log(LogLevel::Error, error.what());
+    return JVMTI_ERROR_INTERNAL;
+  }
+}
+
+template <auto Function, typename... Arguments>
+jvmtiError answer(jvmtiEnv* env, Arguments... arguments) noexcept {
+  return with_errors_translated(env, [&] {
+    Agent* agent = Agent::find();
+    // A library that was only linked to, not loaded as an agent, starts on first use.
+    if (JavaVM* vm = agent == nullptr ? find_created_jvm() : nullptr) agent = &Agent::obtain(vm, false);
+    if (agent == nullptr) return JVMTI_ERROR_WRONG_PHASE;
+    return agent->answer(env, [&](StackApi& api, Caller caller) { return (api.*Function)(caller, arguments...); });
+  });
+}
+
+}  // namespace
+}  // namespace jstk
+
+using jstk::answer;
+using jstk::StackApi;
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*/) {
+  // Returning an error would bury our one line under the JVM's, and print those on stdout.
+  if (!jstk::load(vm, options, true)) std::_Exit(EXIT_FAILURE);
+  return JNI_OK;
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {
+  return jstk::load(vm, options, false) ? JNI_OK : JNI_ERR;
+}
+
+jvmtiError jstk_GetStackTrace(jvmtiEnv* env, jthread thread, jint start_depth, jint max_frame_count, jvmtiFrameInfo* frames,
+                              jint* count) {
+  return answer<&StackApi::get_stack_trace>(env, thread, start_depth, max_frame_count, frames, count);
+}
+
+jvmtiError jstk_GetFrameCount(jvmtiEnv* env, jthread thread, jint* count) {
+  return answer<&StackApi::get_frame_count>(env, thread, count);
+}
+
+jvmtiError jstk_GetFrameLocation(jvmtiEnv* env, jthread thread, jint depth, jmethodID* method, jlocation* location) {
+  return answer<&StackApi::get_frame_location>(env, thread, depth, method, location);
+}
+
+jvmtiError jstk_GetAllStackTraces(jvmtiEnv* env, jint max_frame_count, jvmtiStackInfo** stacks, jint* thread_count) {
+  return answer<&StackApi::get_all_stack_traces>(env, max_frame_count, stacks, thread_count);
+}
+
+jvmtiError jstk_GetThreadListStackTraces(jvmtiEnv* env, jint thread_count, const jthread* threads, jint max_frame_count,
+                                         jvmtiStackInfo** stacks) {
+  return answer<&StackApi::get_thread_list_stack_traces>(env, thread_count, threads, max_frame_count, stacks);
+}
+
+jvmtiError jstk_install(jvmtiEnv* env) {
+  return jstk::with_errors_translated(env, [env] {
+    return jstk::replace_stack_functions(env, {jstk_GetStackTrace, jstk_GetFrameCount, jstk_GetFrameLocation});
+  });
+}

@@ -1,0 +1,51 @@
+#include "app/jvmti_callbacks.h"
+
+#include "app/agent.h"
+#include "core/os/error.h"
+#include "output/log.h"
+
+namespace jstk {
+namespace {
+
+template <auto Handler, typename... Arguments>
+void tell(Arguments... arguments) {
+  run_logged([&] { (Agent::find()->*Handler)(arguments...); });
+}
+
+void set(jvmtiEnv* jvmti, std::initializer_list<jvmtiEvent> events, bool on) {
+  for (const jvmtiEvent event : events) jvmti->SetEventNotificationMode(on ? JVMTI_ENABLE : JVMTI_DISABLE, event, nullptr);
+}
+
+}  // namespace
+
+jvmtiEnv* open_jvmti_with_callbacks(JavaVM* vm) {
+  jvmtiEnv* jvmti = nullptr;
+  if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_2) != JNI_OK) {
+    throw Error("this JVM offers no JVMTI; use a standard build of HotSpot");
+  }
+  jvmtiCapabilities capabilities{};
+  capabilities.can_generate_garbage_collection_events = 1;
+  jvmti->AddCapabilities(&capabilities);
+
+  jvmtiEventCallbacks callbacks{};
+  callbacks.VMInit = [](jvmtiEnv*, JNIEnv* jni, jthread) { tell<&Agent::on_vm_init>(jni); };
+  callbacks.VMDeath = [](jvmtiEnv*, JNIEnv*) { tell<&Agent::on_exit>(); };
+  callbacks.ClassPrepare = [](jvmtiEnv*, JNIEnv*, jthread, jclass klass) { tell<&Agent::on_class_prepare>(klass); };
+  callbacks.ThreadStart = [](jvmtiEnv*, JNIEnv* jni, jthread thread) { tell<&Agent::on_thread_event>(jni, thread, true); };
+  callbacks.ThreadEnd = [](jvmtiEnv*, JNIEnv* jni, jthread thread) { tell<&Agent::on_thread_event>(jni, thread, false); };
+  callbacks.GarbageCollectionStart = [](jvmtiEnv*) { tell<&Agent::on_gc_event>(true); };
+  callbacks.GarbageCollectionFinish = [](jvmtiEnv*) { tell<&Agent::on_gc_event>(false); };
+  callbacks.DataDumpRequest = [](jvmtiEnv*) { tell<&Agent::on_quit_signal>(); };
+  // Only as much of the table as every supported JVM has.
+  jvmti->SetEventCallbacks(&callbacks, offsetof(jvmtiEventCallbacks, ObjectFree));
+  set(jvmti, {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH}, true);
+  return jvmti;
+}
+
+void enable_events(jvmtiEnv* jvmti, const WantedEvents& wanted) {
+  set(jvmti, {JVMTI_EVENT_THREAD_START, JVMTI_EVENT_THREAD_END}, wanted.threads);
+  set(jvmti, {JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH}, wanted.gc);
+  set(jvmti, {JVMTI_EVENT_DATA_DUMP_REQUEST}, wanted.quit_signal);
+}
+
+}  // namespace jstk

@@ -1,0 +1,17 @@
+// Finds the JVM, and other copies of jstk, among the libraries of this process.
+#pragma once
+
+#include <jni.h>
+
+#include "core/vmstructs/vm_tables.h"
+
+namespace jstk {
+
+// Looks symbols up in the library that implements `vm`.
+SymbolLookup symbols_of(JavaVM* vm);
+// Null until the JVM has been created.
+JavaVM* find_created_jvm();
+// Throws if a copy of this library from another path is already at work. Otherwise this one is from now on.
+void claim_process();
+
+}  // namespace jstk

@@ -1,0 +1,206 @@
+#include "capture/capturer.h"
+
+#include <deque>
+
+#include "capture/guarded_memory.h"
+#include "capture/signal_handler.h"
+#include "capture/thread_clock.h"
+#include "core/walk/retry.h"
+
+namespace jstk {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kDeadline = 1s;
+constexpr unsigned kInPlaceAttempts = 3;
+
+WalkResult ended(WalkEnd end) { return {.end = end}; }
+
+}  // namespace
+
+Capturer::Capturer(JvmView& jvm) : jvm_(jvm), pid_(getpid()), pool_(jvm.context) {}
+
+Capture Capturer::capture_self(Address java_thread, std::uint32_t depth) {
+  Capture capture({0, java_thread}, depth, false);
+  if (prepare(capture, pool_.acquire(kDeadline))) {
+    Slot& slot = capture.lease_.slot();
+    capture.result_ = walk_from_anchor(jvm_.context, slot.request, slot.scratch);
+  }
+  count(capture);
+  return capture;
+}
+
+Capture Capturer::capture(const ThreadRef& thread, std::uint32_t depth) {
+  Capture capture(thread, depth, false);
+  if (prepare(capture, pool_.acquire(kDeadline))) start(capture);
+  finish(capture);
+  return capture;
+}
+
+void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, const Receiver& receive) {
+  capture_all(threads, depth, true, receive);
+}
+
+void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, bool native_frames,
+                           const Receiver& receive) {
+  constexpr std::size_t kMaxInFlight = Slots::kCount / 4;
+  std::deque<std::pair<std::size_t, Capture>> in_flight;
+  const auto deliver = [&](std::size_t index, Capture& capture) {
+    finish(capture);
+    receive(index, {capture.frames(), capture.result_, capture.sleep_});
+  };
+  const auto deliver_oldest = [&] {
+    deliver(in_flight.front().first, in_flight.front().second);
+    in_flight.pop_front();
+  };
+  for (std::size_t index = 0; index < threads.size(); ++index) {
+    // Never waits for a slot while holding one, or callers could starve each other.
+    SlotLease lease;
+    while (!in_flight.empty() && (in_flight.size() == kMaxInFlight || !(lease = pool_.try_acquire()))) deliver_oldest();
+    Capture capture(threads[index], depth, native_frames);
+    if (prepare(capture, lease ? std::move(lease) : pool_.acquire(kDeadline))) start(capture);
+    if (capture.signalled_at_) {
+      in_flight.emplace_back(index, std::move(capture));
+    } else {
+      deliver(index, capture);
+    }
+  }
+  while (!in_flight.empty()) deliver_oldest();
+}
+
+bool Capturer::prepare(Capture& capture, SlotLease lease) {
+  capture.lease_ = std::move(lease);
+  if (!capture.lease_) {
+    capture.result_ = ended(WalkEnd::Timeout);
+    return false;
+  }
+  capture.lease_.set_depth(capture.depth_);
+  WalkRequest& request = capture.lease_.slot().request;
+  request.java_thread = capture.thread_.java_thread;
+  request.native_frames = capture.native_frames_;
+  return true;
+}
+
+void Capturer::start(Capture& capture) {
+  const bool may_read_in_place = !settings_.load().signal_sleepers;
+  if (may_read_in_place && !capture.native_frames_ && read_java_frames_in_place(capture)) return;
+  if (may_read_in_place && capture.native_frames_ && read_sleeper(capture)) return;
+  send_signal(capture);
+}
+
+void Capturer::finish(Capture& capture) {
+  for (;;) {
+    if (capture.signalled_at_) await_answer(capture);
+    if (!should_repeat(capture)) break;
+    start(capture);
+  }
+  count(capture);
+}
+
+bool Capturer::should_repeat(Capture& capture) {
+  const WalkResult& result = capture.result_;
+  if (result.wanted_pc != 0 && capture.rule_loads_++ < kMaxRuleLoads && jvm_.unwind.prepare(result.wanted_pc)) return true;
+  if (!is_passing(result.end) || capture.retries_ == kMaxRetries) return false;
+  // A sleeping thread stays as it is.
+  if (capture.sleep_ && result.end != WalkEnd::HeapMoving && capture.retries_ > 0) return false;
+  if (capture.retries_ > 0) std::this_thread::sleep_for(20us * (1U << capture.retries_));
+  ++capture.retries_;
+  counters_.retries.add();
+  return true;
+}
+
+void Capturer::count(const Capture& capture) {
+  counters_.captures.add();
+  const WalkEnd end = capture.result_.end;
+  const bool is_cut_on_request = end == WalkEnd::DepthLimit && !capture.native_frames_;
+  if (end != WalkEnd::Root && !is_cut_on_request) counters_.failed.at(static_cast<std::size_t>(end)).add();
+}
+
+// If the thread's clock is the same after the walk as before, the thread has not run in between.
+bool Capturer::read_java_frames_in_place(Capture& capture) {
+  GuardedMemory memory;
+  JavaThread<GuardedMemory> thread(memory, jvm_.context.layout, capture.thread_.java_thread);
+  Slot& slot = capture.lease_.slot();
+  for (unsigned attempt = 0; attempt < kInPlaceAttempts && thread.is_outside_jvm(); ++attempt) {
+    const std::int64_t before = thread_cpu_time(capture.thread_.tid);
+    if (before < 0 || !thread.is_outside_jvm()) return false;
+    capture.result_ = walk_from_anchor(jvm_.context, slot.request, slot.scratch);
+    if (thread_cpu_time(capture.thread_.tid) == before) return true;
+  }
+  return false;
+}
+
+bool Capturer::read_sleeper(Capture& capture) {
+  Slot& slot = capture.lease_.slot();
+  for (unsigned attempt = 0; attempt < kInPlaceAttempts; ++attempt) {
+    const std::int64_t before = thread_cpu_time(capture.thread_.tid);
+    capture.sleep_ = before < 0 ? std::nullopt : jvm_.process.sleep_of(capture.thread_.tid);
+    if (!capture.sleep_) return false;
+    Registers registers;
+    registers.pc = capture.sleep_->pc;
+    registers.set(Rsp, capture.sleep_->sp);
+    // Outside a system call it waits in a page fault, where a signal breaks nothing and tells more.
+    if (registers.pc != 0 && capture.sleep_->system_call < 0) break;
+    do {
+      capture.result_ = registers.pc != 0 ? walk_from_registers(jvm_.context, slot.request, slot.scratch, registers)
+                                          : walk_from_anchor(jvm_.context, slot.request, slot.scratch);
+    } while (capture.result_.wanted_pc != 0 && capture.rule_loads_++ < kMaxRuleLoads &&
+             jvm_.unwind.prepare(capture.result_.wanted_pc));
+    capture.result_.wanted_pc = 0;
+    if (thread_cpu_time(capture.thread_.tid) == before) return true;
+  }
+  capture.sleep_.reset();
+  return false;
+}
+
+void Capturer::send_signal(Capture& capture) {
+  const int signal = settings_.load().signal;
+  const pid_t tid = capture.thread_.tid;
+  if (!has_capture_handler(signal)) {
+    const std::lock_guard lock(install_mutex_);
+    install_capture_handler(pool_.slots(), signal);
+    if (!has_capture_handler(signal)) {
+      capture.result_ = ended(WalkEnd::SignalClash);
+      return;
+    }
+  }
+  // A thread that blocks the signal may be waiting for it with sigwait. Java threads do not, and the check
+  // would double the cost of their capture.
+  if (capture.thread_.java_thread == 0 && jvm_.process.blocks_signal(tid, signal)) {
+    capture.result_ = ended(WalkEnd::SignalBlocked);
+    return;
+  }
+  capture.lease_.offer_to(tid);
+  if (const int error = send_capture_signal(pid_, tid, signal); error != 0) {
+    capture.lease_.withdraw();
+    capture.result_ = ended(error == ESRCH ? WalkEnd::ThreadExited : WalkEnd::SignalBlocked);
+    return;
+  }
+  counters_.signals.add();
+  capture.signalled_at_ = Clock::now();
+}
+
+void Capturer::await_answer(Capture& capture) {
+  const pid_t tid = capture.thread_.tid;
+  const Clock::time_point sent = *std::exchange(capture.signalled_at_, std::nullopt);
+  capture.lease_.spin_briefly();
+  WalkEnd failure = WalkEnd::Timeout;
+  for (Duration waited = 1ms;; waited *= 2) {
+    if (capture.lease_.wait_until(sent + std::min(waited, kDeadline))) {
+      capture.result_ = capture.lease_.slot().result;
+      return;
+    }
+    if (thread_cpu_time(tid) < 0) failure = WalkEnd::ThreadExited;
+    if (failure == WalkEnd::ThreadExited || waited >= kDeadline) break;
+  }
+  if (!jvm_.process.is_alive(tid)) {
+    failure = WalkEnd::ThreadExited;
+  } else if (jvm_.process.blocks_signal(tid, settings_.load().signal)) {
+    failure = WalkEnd::SignalBlocked;
+  }
+  capture.lease_.withdraw();
+  capture.result_ = ended(failure);
+}
+
+}  // namespace jstk

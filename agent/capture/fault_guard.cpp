@@ -1,0 +1,67 @@
+#include "capture/fault_guard.h"
+
+#include <ucontext.h>
+
+#include <array>
+#include <cstdint>
+
+#include "capture/signal_chain.h"
+
+namespace jstk {
+
+// Each is a distance from the field itself.
+struct Guard {
+  std::int32_t load;
+  std::int32_t recovery;
+};
+
+// The linker marks the bounds of the section that JSTK_GUARDED fills.
+extern const Guard kFirstGuard asm("__start_jstk_guards") __attribute__((visibility("hidden")));
+extern const Guard kGuardsEnd asm("__stop_jstk_guards") __attribute__((visibility("hidden")));
+extern const char kImageBegin asm("__ehdr_start") __attribute__((visibility("hidden")));
+extern const char kCodeEnd asm("__etext") __attribute__((visibility("hidden")));
+
+namespace {
+
+constexpr std::array kFaults = {SIGSEGV, SIGBUS};
+std::array<struct sigaction, kFaults.size()> previous_actions;
+bool installed = false;
+
+greg_t target_of(const std::int32_t& distance) { return reinterpret_cast<greg_t>(&distance) + distance; }
+
+bool recover(greg_t& pc) {
+  // The JVM faults on purpose all the time, and must not wait for a search.
+  if (pc < reinterpret_cast<greg_t>(&kImageBegin) || pc >= reinterpret_cast<greg_t>(&kCodeEnd)) return false;
+  const Guard* guard = &kFirstGuard;
+  // Hides from the optimiser that this starts as the address of a single object.
+  asm("" : "+r"(guard));
+  for (; guard != &kGuardsEnd; ++guard) {
+    if (target_of(guard->load) != pc) continue;
+    pc = target_of(guard->recovery);
+    return true;
+  }
+  return false;
+}
+
+void on_fault(int signal, siginfo_t* info, void* context) {
+  const bool from_kernel = info->si_code > 0;
+  if (from_kernel && recover(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP])) return;
+  pass_on(previous_actions[signal == SIGSEGV ? 0 : 1], signal, info, context);
+}
+
+}  // namespace
+
+void install_fault_guard() {
+  if (installed) return;
+  installed = true;
+  for (std::size_t i = 0; i < kFaults.size(); ++i) {
+    sigaction(kFaults[i], nullptr, &previous_actions[i]);
+    // The earlier handler is called from ours, so it keeps the mask and flags that it asked for.
+    struct sigaction action = previous_actions[i];
+    action.sa_sigaction = on_fault;
+    action.sa_flags |= SA_SIGINFO;
+    sigaction(kFaults[i], &action, nullptr);
+  }
+}
+
+}  // namespace jstk

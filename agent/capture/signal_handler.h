@@ -1,0 +1,22 @@
+// The capture signal's handler, and the one instance of the walker that reads this process. All of it is
+// safe in a signal handler, which a test checks by the symbols that it links to.
+#pragma once
+
+#include <csignal>
+
+#include "capture/slots.h"
+
+namespace jstk {
+
+// Later calls for the same signal do nothing. The caller serialises calls. `slots` must never be freed.
+void install_capture_handler(Slots& slots, int signal);
+// False once other code has taken the signal over.
+bool has_capture_handler(int signal);
+// Returns an errno value, or zero.
+int send_capture_signal(pid_t pid, pid_t tid, int signal);
+
+WalkResult walk_from_registers(WalkContext& context, const WalkRequest& request, LookaheadState& scratch,
+                               const Registers& registers);
+WalkResult walk_from_anchor(WalkContext& context, const WalkRequest& request, LookaheadState& scratch);
+
+}  // namespace jstk

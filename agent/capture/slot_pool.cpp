@@ -1,0 +1,107 @@
+#include "capture/slot_pool.h"
+
+#include <immintrin.h>
+#include <sched.h>
+
+#include <thread>
+
+namespace jstk {
+namespace {
+
+constexpr std::uint32_t kUsualDepth = 2048;
+constexpr std::uint32_t kLargestKeptDepth = 1U << 16U;
+
+bool may_run_on_several_processors() {
+  cpu_set_t processors;
+  return sched_getaffinity(0, sizeof processors, &processors) != 0 || CPU_COUNT(&processors) > 1;
+}
+
+}  // namespace
+
+SlotPool::SlotPool(WalkContext& context) : has_spare_processor_(may_run_on_several_processors()) {
+  slots_.context = &context;
+  for (Slot& slot : slots_.slots) sem_init(&slot.doorbell, 0, 0);
+}
+
+SlotLease SlotPool::try_acquire() {
+  for (std::size_t i = 0; i < Slots::kCount; ++i) {
+    Ticket ticket = slots_.tickets[i].load(std::memory_order_relaxed);
+    if (ticket.state != SlotState::Free ||
+        !slots_.tickets[i].compare_exchange_strong(ticket, ticket.in_state(SlotState::Owned))) {
+      continue;
+    }
+    for (std::size_t used = slots_.used.load(); used <= i && !slots_.used.compare_exchange_weak(used, i + 1);) {
+    }
+    return {*this, i};
+  }
+  return {};
+}
+
+SlotLease SlotPool::acquire(Duration patience) {
+  SlotLease lease = try_acquire();
+  if (lease) return lease;
+  for (const auto deadline = Clock::now() + patience; !lease && Clock::now() < deadline; lease = try_acquire()) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  return lease;
+}
+
+SlotLease& SlotLease::operator=(SlotLease&& other) noexcept {
+  std::swap(pool_, other.pool_);
+  std::swap(index_, other.index_);
+  return *this;
+}
+
+SlotLease::~SlotLease() {
+  if (pool_ != nullptr) withdraw();
+  if (pool_ == nullptr) return;
+  if (pool_->buffers_[index_].capacity > kLargestKeptDepth) pool_->buffers_[index_] = {};
+  ticket().store(ticket().load(std::memory_order_relaxed).in_state(SlotState::Free), std::memory_order_release);
+}
+
+Slot& SlotLease::slot() const { return pool_->slots_.slots[index_]; }
+std::atomic<Ticket>& SlotLease::ticket() const { return pool_->slots_.tickets[index_]; }
+
+void SlotLease::set_depth(std::uint32_t depth) {
+  SlotPool::Buffer& buffer = pool_->buffers_[index_];
+  if (buffer.capacity < depth) {
+    const std::uint32_t capacity = std::max(depth, kUsualDepth);
+    buffer = {std::make_unique_for_overwrite<RawFrame[]>(capacity), capacity};  // NOLINT(modernize-avoid-c-arrays)
+  }
+  slot().request.frames = {buffer.frames.get(), depth};
+}
+
+void SlotLease::offer_to(pid_t tid) {
+  // Rings that nobody waited for.
+  while (sem_trywait(&slot().doorbell) == 0) {
+  }
+  const auto generation = static_cast<std::uint16_t>(ticket().load(std::memory_order_relaxed).generation + 1);
+  ticket().store({tid, generation, SlotState::Requested});
+}
+
+// A running thread answers sooner than this one could fall asleep and wake up.
+void SlotLease::spin_briefly() const {
+  if (!pool_->has_spare_processor_) return;
+  const auto deadline = Clock::now() + std::chrono::microseconds(50);
+  while (!is_owned() && Clock::now() < deadline) _mm_pause();
+}
+
+bool SlotLease::wait_until(Clock::time_point deadline) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(deadline.time_since_epoch());
+  const timespec until{seconds.count(), Duration(deadline.time_since_epoch() - seconds).count()};
+  while (!is_owned()) {
+    if (sem_clockwait(&slot().doorbell, CLOCK_MONOTONIC, &until) != 0 && errno != EINTR) return is_owned();
+  }
+  return true;
+}
+
+void SlotLease::withdraw() {
+  for (Ticket now = ticket().load(); now.state != SlotState::Owned;) {
+    const bool walking = now.state == SlotState::Walking;
+    if (!ticket().compare_exchange_strong(now, now.in_state(walking ? SlotState::Abandoned : SlotState::Owned))) continue;
+    if (walking) pool_ = nullptr;
+    return;
+  }
+}
+
+}  // namespace jstk

@@ -1,0 +1,55 @@
+// Where requests for a stack meet the signal handler. docs/architecture.md describes the protocol.
+#pragma once
+
+#include <semaphore.h>
+#include <sys/types.h>
+
+#include <array>
+#include <atomic>
+
+#include "core/walk/walk.h"
+
+namespace jstk {
+
+enum class SlotState : std::uint8_t {
+  Free,
+  // The requester may use the slot.
+  Owned,
+  // The first of the handler and the requester to change this state has the slot.
+  Requested,
+  // The handler may use the slot.
+  Walking,
+  // As Walking, but the requester has left, so the handler frees the slot.
+  Abandoned,
+};
+
+// One word, so that a handler claims only the very request that it saw.
+struct Ticket {
+  pid_t tid = 0;
+  std::uint16_t generation = 0;
+  SlotState state = SlotState::Free;
+  std::uint8_t padding = 0;
+
+  [[nodiscard]] Ticket in_state(SlotState next) const { return {tid, generation, next}; }
+};
+static_assert(std::atomic<Ticket>::is_always_lock_free);
+
+struct Slot {
+  WalkRequest request;
+  WalkResult result;
+  // Only wakes the requester; the ticket says who has the slot.
+  sem_t doorbell;
+  LookaheadState scratch;
+};
+
+struct Slots {
+  static constexpr std::size_t kCount = 128;
+
+  WalkContext* context = nullptr;
+  // No slot from here on has ever been used.
+  std::atomic<std::size_t> used{0};
+  std::array<std::atomic<Ticket>, kCount> tickets{};
+  std::array<Slot, kCount> slots;
+};
+
+}  // namespace jstk

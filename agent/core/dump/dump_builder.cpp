@@ -1,0 +1,186 @@
+#include "core/dump/dump_builder.h"
+
+#include <unordered_set>
+
+#include "core/dump/deadlocks.h"
+#include "core/symbols/frame_table.h"
+#include "core/symbols/lock_waits.h"
+
+namespace jstk {
+namespace {
+
+class DumpBuilder {
+ public:
+  DumpBuilder(JvmView& jvm, const Options& options)
+      : jvm_(jvm),
+        options_(options),
+        objects_(jvm.vm),
+        java_threads_(list_java_threads(jvm.vm)),
+        waits_(objects_, java_threads_),
+        frames_(jvm.vm, jvm.process, jvm.unwind) {}
+
+  Dump build(StackSource& stacks) {
+    const std::vector<ThreadRef> threads = choose_threads();
+    stacks.capture_all(threads, options_.depth,
+                       [&](std::size_t index, const Stack& stack) { add(index, threads[index], stack); });
+    std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.order < b.order; });
+
+    Dump dump;
+    for (Entry& entry : entries_) dump.threads.push_back(std::move(entry.thread));
+    dump.frames = frames_.finish();
+    name_owners(dump.threads);
+    dump.deadlocks = find_deadlocks(
+        dump.threads, [&](std::size_t index) { return reread_wait(entries_[index].source, dump.threads[index]); });
+    return dump;
+  }
+
+ private:
+  struct Entry {
+    std::size_t order;
+    ThreadRef source;
+    ThreadDump thread;
+  };
+
+  std::vector<ThreadRef> choose_threads() {
+    const std::vector<pid_t> tids = jvm_.process.threads();
+    std::unordered_set<pid_t> unclaimed(tids.begin(), tids.end());
+    std::vector<ThreadRef> chosen;
+    for (const ThreadRef& thread : java_threads_) {
+      if (unclaimed.erase(thread.tid) != 0 && is_wanted(thread)) chosen.push_back(thread);
+    }
+    for (const pid_t tid : tids) {
+      if (!unclaimed.contains(tid)) continue;
+      const std::string name = jvm_.process.thread_name(tid);
+      if (!name.starts_with(kOwnThreadPrefix) && options_.wants_thread(name)) chosen.push_back({tid, 0});
+    }
+    return chosen;
+  }
+
+  bool is_wanted(const ThreadRef& thread) {
+    if (options_.thread_patterns.empty()) return true;
+    bool wanted = false;
+    objects_.read_steadily([&] {
+      wanted = false;
+      for (const Address object : {live_thread_object(objects_, thread), objects_.thread_at(thread.java_thread).virtual_thread()}) {
+        ThreadDump described;
+        if (object != 0) describe_thread(objects_, object, described);
+        wanted = wanted || (object != 0 && options_.wants_thread(described.name));
+      }
+    });
+    return wanted;
+  }
+
+  void add(std::size_t order, const ThreadRef& source, const Stack& stack) {
+    if (stack.result.end == WalkEnd::ThreadExited) return;
+    ThreadDump thread;
+    const bool described = source.java_thread != 0 && describe(source, thread);
+    if (!described) {
+      thread = {};
+      thread.name = jvm_.process.thread_name(source.tid);
+      thread.state = stack.sleep ? "WAITING" : "RUNNABLE";
+      thread.details_missing = source.java_thread != 0;
+    }
+    thread.tid = source.tid;
+    thread.end = name_of(stack.result.end);
+
+    std::span<const RawFrame> frames = stack.frames;
+    std::optional<ThreadDump> mounted;
+    const bool has_own_frames = stack.result.continuation_entries != 0 || stack.result.end == WalkEnd::DepthLimit;
+    if (stack.result.virtual_thread_id != 0 && has_own_frames) {
+      mounted = split_off_virtual_thread(source, stack, thread, frames);
+    }
+    thread.frames = frames_.add(frames);
+    entries_.push_back({order, source, std::move(thread)});
+    if (mounted) entries_.push_back({order, source, std::move(*mounted)});
+  }
+
+  bool describe(const ThreadRef& source, ThreadDump& thread) {
+    Address object = 0;
+    return objects_.read_steadily([&] {
+      object = live_thread_object(objects_, source);
+      if (object == 0) return;
+      describe_thread(objects_, object, thread);
+      thread.wait = waits_.wait_of(source.java_thread, object, thread.state);
+    }) && object != 0;
+  }
+
+  // The virtual thread's frames are those inside the outermost continuation; `frames` keeps the carrier's.
+  ThreadDump split_off_virtual_thread(const ThreadRef& source, const Stack& stack, ThreadDump& carrier,
+                                      std::span<const RawFrame>& frames) {
+    const auto entry = std::find_if(frames.rbegin(), frames.rend(),
+                                    [](const RawFrame& frame) { return frame.kind == FrameKind::ContinuationEntry; });
+    const std::size_t own_count = entry == frames.rend() ? frames.size() : frames.rend() - entry;
+    ThreadDump thread;
+    // While mounted, it is the carrier's status that says what the virtual thread is doing.
+    thread.state = std::exchange(carrier.state, "WAITING");
+    thread.state_detail = std::exchange(carrier.state_detail, "");
+    carrier.wait.reset();
+    const bool described = objects_.read_steadily([&] {
+      const Address object = objects_.heap.epoch() == stack.result.heap_epoch
+                                 ? stack.result.virtual_thread
+                                 : objects_.thread_at(source.java_thread).virtual_thread();
+      if (objects_.thread_id(object) != stack.result.virtual_thread_id) {
+        objects_.memory.faulted = true;
+        return;
+      }
+      describe_thread(objects_, object, thread);
+      thread.wait = waits_.wait_of(source.java_thread, object, thread.state);
+    });
+    if (!described) {
+      thread.name.clear();
+      thread.wait.reset();
+      thread.details_missing = true;
+    }
+    thread.id = stack.result.virtual_thread_id;
+    thread.tid = source.tid;
+    thread.is_virtual = thread.daemon = true;
+    thread.carrier = carrier.name;
+    thread.frames = frames_.add(frames.first(own_count));
+    thread.end = entry == frames.rend() ? carrier.end : name_of(WalkEnd::Root);
+    frames = frames.subspan(own_count);
+    return thread;
+  }
+
+  static void name_owners(std::vector<ThreadDump>& threads) {
+    std::unordered_map<std::int64_t, const std::string*> names;
+    for (const ThreadDump& thread : threads) names.emplace(thread.id, &thread.name);
+    for (ThreadDump& thread : threads) {
+      if (!thread.wait || thread.wait->owner_id == 0) continue;
+      if (const auto name = names.find(thread.wait->owner_id); name != names.end()) thread.wait->owner = *name->second;
+    }
+  }
+
+  std::optional<Wait> reread_wait(const ThreadRef& source, const ThreadDump& before) {
+    std::optional<Wait> wait;
+    const bool steady = objects_.read_steadily([&] {
+      wait.reset();
+      const Address carrier = live_thread_object(objects_, source);
+      const Address object = before.is_virtual ? objects_.thread_at(source.java_thread).virtual_thread() : carrier;
+      if (carrier == 0 || objects_.thread_id(object) != before.id) return;
+      ThreadDump now;
+      describe_thread(objects_, carrier, now);
+      wait = waits_.wait_of(source.java_thread, object, now.state);
+    });
+    return steady ? wait : std::nullopt;
+  }
+
+  JvmView& jvm_;
+  const Options& options_;
+  JavaObjects objects_;
+  std::vector<ThreadRef> java_threads_;
+  LockWaits waits_;
+  FrameTable frames_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace
+
+Dump take_dump(JvmView& jvm, StackSource& stacks, const Options& options, std::string reason) {
+  const std::int64_t time_us = unix_time_us();
+  Dump dump = DumpBuilder(jvm, options).build(stacks);
+  dump.time_us = time_us;
+  dump.reason = std::move(reason);
+  return dump;
+}
+
+}  // namespace jstk

@@ -1,0 +1,23 @@
+// All that it takes to walk and name the stacks of one running JVM.
+#pragma once
+
+#include "core/unwind/unwind_tables.h"
+#include "core/vmstructs/vm.h"
+#include "core/walk/walk.h"
+
+namespace jstk {
+
+struct JvmView {
+  // `running` has been through `resolve_running`.
+  JvmView(const Vm& running, Process observed)
+      : vm(running), process(std::move(observed)), unwind(process, vm.source(), context.unwind) {
+    context.layout = vm.layout;
+  }
+
+  const Vm& vm;
+  const Process process;
+  WalkContext context;
+  UnwindTables unwind;
+};
+
+}  // namespace jstk

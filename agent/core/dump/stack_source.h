@@ -1,0 +1,30 @@
+// How a dump gets its stacks: by signal inside the process, or by reading it from outside.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/os/process.h"
+#include "core/symbols/java_threads.h"
+#include "core/walk/frame.h"
+
+namespace jstk {
+
+struct Stack {
+  std::span<const RawFrame> frames;
+  WalkResult result;
+  // Set if the thread lay asleep in the kernel.
+  std::optional<Sleep> sleep;
+};
+
+class StackSource {
+ public:
+  // The frames last only as long as the call.
+  using Receiver = std::function<void(std::size_t index, const Stack&)>;
+
+  virtual ~StackSource() = default;
+  // Calls `receive` once for each thread, in any order.
+  virtual void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, const Receiver& receive) = 0;
+};
+
+}  // namespace jstk

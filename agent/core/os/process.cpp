@@ -1,0 +1,100 @@
+#include "core/os/process.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <charconv>
+#include <cstdlib>
+#include <memory>
+
+namespace jstk {
+
+Process::Process(const std::string& name)
+    : path_("/proc/" + name + "/"), directory_(open(path_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {}
+
+std::string Process::read(const std::string& entry) const {
+  const FileDescriptor file(openat(directory_.get(), entry.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string text;
+  std::array<char, 4096> buffer;
+  while (file) {
+    const ssize_t size = ::read(file.get(), buffer.data(), buffer.size());
+    if (size < 0 && errno == EINTR) continue;
+    if (size <= 0) break;
+    text.append(buffer.data(), static_cast<std::size_t>(size));
+    // A short file of one line comes whole, and reading on would only have the kernel produce it again.
+    if (size < 256 && text.find('\n') == text.size() - 1) break;
+  }
+  return text;
+}
+
+std::string Process::read_thread(pid_t tid, std::string_view entry) const {
+  return read("task/" + std::to_string(tid) + "/" + std::string(entry));
+}
+
+std::vector<pid_t> Process::threads() const { return numbered_entries(path("task")); }
+
+std::string Process::thread_name(pid_t tid) const {
+  std::string name = read_thread(tid, "comm");
+  if (!name.empty()) name.pop_back();
+  return name;
+}
+
+char Process::state_of(pid_t tid) const {
+  const std::string stat = read_thread(tid, "stat");
+  const std::size_t name_end = stat.rfind(") ");
+  return name_end == std::string::npos ? 'X' : stat[name_end + 2];
+}
+
+bool Process::is_alive(pid_t tid) const {
+  const char state = state_of(tid);
+  return state != 'X' && state != 'Z';
+}
+
+std::optional<Sleep> Process::sleep_of(pid_t tid) const {
+  // "running", or the call's number, its arguments, sp and pc.
+  const std::string line = read_thread(tid, "syscall");
+  if (line.empty()) {
+    const char state = state_of(tid);
+    return state == 'S' || state == 'D' ? std::optional(Sleep{}) : std::nullopt;
+  }
+  const std::size_t pc_at = line.rfind(' ');
+  if (pc_at == std::string::npos) return std::nullopt;
+  const std::size_t sp_at = line.rfind(' ', pc_at - 1);
+  return Sleep{static_cast<int>(std::strtol(line.c_str(), nullptr, 10)),
+               std::strtoull(&line[sp_at + 1], nullptr, 16), std::strtoull(&line[pc_at + 1], nullptr, 16)};
+}
+
+bool Process::blocks_signal(pid_t tid, int signal) const {
+  return status_has_signal(read_thread(tid, "status"), "SigBlk", signal);
+}
+
+std::string_view status_field(std::string_view status, std::string_view name) {
+  const std::string label = "\n" + std::string(name) + ":\t";
+  const std::size_t at = status.find(label);
+  if (at == std::string_view::npos) return {};
+  status.remove_prefix(at + label.size());
+  return status.substr(0, status.find('\n'));
+}
+
+bool status_has_signal(std::string_view status, std::string_view name, int signal) {
+  const std::string_view digits = status_field(status, name);
+  std::uint64_t mask = 0;
+  std::from_chars(digits.begin(), digits.end(), mask, 16);
+  return ((mask >> (signal - 1)) & 1U) != 0;
+}
+
+std::vector<pid_t> numbered_entries(const std::string& directory) {
+  std::vector<pid_t> numbers;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(directory.c_str()), closedir);
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+    const auto number = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
+    if (number > 0) numbers.push_back(number);
+  }
+  std::sort(numbers.begin(), numbers.end());
+  return numbers;
+}
+
+}  // namespace jstk

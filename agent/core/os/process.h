@@ -1,0 +1,58 @@
+// What Linux tells about a process and its threads through /proc.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/os/file_descriptor.h"
+#include "core/walk/address.h"
+
+namespace jstk {
+
+// Where a thread lies in the kernel.
+struct Sleep {
+  // Negative if the thread waits outside a system call, such as in a page fault.
+  int system_call = -1;
+  // Zero if the kernel does not show them to this user.
+  Address sp = 0;
+  Address pc = 0;
+};
+
+class Process {
+ public:
+  static Process self() { return Process("self"); }
+  static Process with_id(pid_t pid) { return Process(std::to_string(pid)); }
+
+  [[nodiscard]] bool exists() const { return static_cast<bool>(directory_); }
+  [[nodiscard]] std::string path(std::string_view entry) const { return path_ + std::string(entry); }
+  // Empty if unreadable; errno then says why.
+  [[nodiscard]] std::string read(const std::string& entry) const;
+
+  [[nodiscard]] std::vector<pid_t> threads() const;
+  [[nodiscard]] std::string thread_name(pid_t tid) const;
+  // Empty if the thread is running, could run, or is gone.
+  [[nodiscard]] std::optional<Sleep> sleep_of(pid_t tid) const;
+  [[nodiscard]] bool is_alive(pid_t tid) const;
+  [[nodiscard]] bool blocks_signal(pid_t tid, int signal) const;
+  [[nodiscard]] std::string read_thread(pid_t tid, std::string_view entry) const;
+
+ private:
+  explicit Process(const std::string& name);
+  [[nodiscard]] char state_of(pid_t tid) const;
+
+  std::string path_;
+  // Keeps naming this process, whoever gets its pid later.
+  FileDescriptor directory_;
+};
+
+// The value of one line of a `status` file, or nothing.
+std::string_view status_field(std::string_view status, std::string_view name);
+bool status_has_signal(std::string_view status, std::string_view name, int signal);
+// The names in a directory that are numbers, in rising order.
+std::vector<pid_t> numbered_entries(const std::string& directory);
+
+}  // namespace jstk

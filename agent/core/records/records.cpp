@@ -1,0 +1,152 @@
+#include "core/records/records.h"
+
+#include "core/records/json.h"
+#include "core/records/text.h"
+
+namespace jstk {
+namespace {
+
+Json record_of(const char* type, std::int64_t time_us) { return {{"type", type}, {"time_us", time_us}}; }
+
+Json object_of(const Counts& counts) {
+  Json object = Json::object();
+  for (const auto& [name, count] : counts) object[name] = count;
+  return object;
+}
+
+Json frame_json(const Frame& frame) {
+  Json json;
+  switch (frame.kind) {
+    case Frame::Kind::Gap: return {{"kind", "gap"}, {"reason", frame.name}};
+    case Frame::Kind::Stub: return {{"kind", "stub"}, {"symbol", frame.name}, {"pc", hex(frame.pc)}};
+    case Frame::Kind::Native:
+      json["kind"] = "native";
+      if (!frame.name.empty()) json["symbol"] = frame.name;
+      json["library"] = frame.library;
+      json["offset"] = hex(frame.library_offset);
+      json["pc"] = hex(frame.pc);
+      break;
+    case Frame::Kind::Java:
+      json = {{"kind", "java"}, {"class", frame.class_name}, {"method", frame.name}, {"signature", frame.signature}};
+      if (frame.method_id != 0) json["method_id"] = hex(frame.method_id);
+      json["location"] = frame.location;
+      break;
+  }
+  if (!frame.file.empty()) json["file"] = frame.file;
+  if (frame.line > 0) json["line"] = frame.line;
+  if (!frame.mode.empty()) json["mode"] = frame.mode;
+  if (frame.approximate) json["approximate"] = true;
+  return json;
+}
+
+Json wait_json(const Wait& wait) {
+  constexpr std::array kKinds = {"monitor_enter", "object_wait", "monitor_reenter", "park"};
+  Json json = {{"kind", kKinds.at(static_cast<std::size_t>(wait.kind))},
+               {"class", wait.lock.class_name},
+               {"address", hex(wait.lock.address)}};
+  if (wait.owner_id != 0) {
+    json["owner"] = wait.owner;
+    json["owner_id"] = json_integer(wait.owner_id);
+  }
+  return json;
+}
+
+Json thread_json(const ThreadDump& thread) {
+  Json json = {{"name", thread.name},
+               {"id", thread.id == 0 ? Json() : json_integer(thread.id)},
+               {"tid", thread.tid == 0 ? Json() : Json(thread.tid)},
+               {"state", thread.state}};
+  if (!thread.state_detail.empty()) json["state_detail"] = thread.state_detail;
+  if (thread.id != 0) json["daemon"] = thread.daemon;
+  if (thread.priority != 0) json["priority"] = thread.priority;
+  if (thread.is_virtual) json["virtual"] = true;
+  if (thread.carrier) json["carrier"] = *thread.carrier;
+  if (thread.details_missing) json["details_missing"] = true;
+  if (thread.wait) json["waits_for"] = wait_json(*thread.wait);
+  json["end"] = thread.end;
+  return json;
+}
+
+// Leaves the object open with a last member whose array the caller fills.
+void open_array(std::string& text, const Json& object, std::string_view member) {
+  text += json_text(object);
+  text.back() = ',';
+  text.append("\"").append(member).append("\":[");
+}
+
+void close_array(std::string& text) {
+  if (text.back() == ',') text.pop_back();
+  text += "]}";
+}
+
+}  // namespace
+
+std::string to_json_line(const HeaderRecord& record) {
+  Json json = record_of("header", record.time_us);
+  json["format"] = kFormatVersion;
+  json["pid"] = record.pid;
+  json["jstk_version"] = JSTK_VERSION;
+  json["jvm_version"] = record.jvm_version;
+  json["java_version"] = record.java_version;
+  for (const auto& [name, value] : record.options) json["options"][name] = value;
+  return json_text(json);
+}
+
+std::string to_json_line(const ThreadRecord& record) {
+  Json json = record_of(record.started ? "thread_start" : "thread_end", record.time_us);
+  json["name"] = record.name;
+  json["id"] = json_integer(record.id);
+  json["tid"] = record.tid;
+  json["daemon"] = record.daemon;
+  return json_text(json);
+}
+
+std::string to_json_line(const GcRecord& record) {
+  Json json = record_of("gc", record.time_us);
+  json["duration_ns"] = record.duration_ns;
+  if (!record.cause.empty()) json["cause"] = record.cause;
+  return json_text(json);
+}
+
+std::string to_json_line(const StatsRecord& record) {
+  Json json = record_of("stats", record.time_us);
+  json.update(object_of(record.totals));
+  json["failed_walks"] = object_of(record.failed_walks);
+  json["jvm_fallbacks"] = object_of(record.jvm_fallbacks);
+  return json_text(json);
+}
+
+// Threads share most of their frames, so each distinct one is serialised once.
+std::string to_json_line(const Dump& dump) {
+  std::vector<std::string> frames;
+  frames.reserve(dump.frames.size());
+  for (const Frame& frame : dump.frames) frames.push_back(json_text(frame_json(frame)) + ",");
+
+  Json head = record_of("dump", dump.time_us);
+  head["reason"] = dump.reason;
+  head["deadlocks"] = Json::array();
+  for (const auto& cycle : dump.deadlocks) {
+    Json& names = head["deadlocks"].emplace_back();
+    for (const std::size_t thread : cycle) names.push_back(dump.threads[thread].name);
+  }
+
+  constexpr std::size_t kUsualThreadSize = 400;
+  std::size_t size = 0;
+  for (const ThreadDump& thread : dump.threads) {
+    size += kUsualThreadSize;
+    for (const std::uint32_t frame : thread.frames) size += frames[frame].size();
+  }
+  std::string text;
+  text.reserve(size);
+  open_array(text, head, "threads");
+  for (const ThreadDump& thread : dump.threads) {
+    open_array(text, thread_json(thread), "frames");
+    for (const std::uint32_t frame : thread.frames) text += frames[frame];
+    close_array(text);
+    text += ',';
+  }
+  close_array(text);
+  return text;
+}
+
+}  // namespace jstk

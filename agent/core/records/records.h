@@ -1,0 +1,49 @@
+// The records of an output file other than dumps, and the JSON line of each.
+#pragma once
+
+#include "core/records/dump.h"
+
+namespace jstk {
+
+inline constexpr int kFormatVersion = 1;
+
+using Counts = std::vector<std::pair<std::string, std::uint64_t>>;
+
+struct HeaderRecord {
+  std::int64_t time_us = 0;
+  std::int32_t pid = 0;
+  std::string jvm_version;
+  std::int32_t java_version = 0;
+  std::vector<std::pair<std::string, std::string>> options;
+};
+
+struct ThreadRecord {
+  std::int64_t time_us = 0;
+  bool started = false;
+  std::string name;
+  std::int64_t id = 0;
+  std::int32_t tid = 0;
+  bool daemon = false;
+};
+
+struct GcRecord {
+  std::int64_t time_us = 0;
+  std::int64_t duration_ns = 0;
+  std::string cause;
+};
+
+struct StatsRecord {
+  std::int64_t time_us = 0;
+  Counts totals;
+  Counts failed_walks;
+  Counts jvm_fallbacks;
+};
+
+// Without the line end.
+std::string to_json_line(const HeaderRecord& record);
+std::string to_json_line(const ThreadRecord& record);
+std::string to_json_line(const GcRecord& record);
+std::string to_json_line(const StatsRecord& record);
+std::string to_json_line(const Dump& dump);
+
+}  // namespace jstk

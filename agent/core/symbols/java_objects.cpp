@@ -1,0 +1,31 @@
+#include "core/symbols/java_objects.h"
+
+#include "core/records/text.h"
+#include "core/symbols/java_names.h"
+
+namespace jstk {
+
+std::string JavaObjects::text_of(Address string) {
+  constexpr std::size_t kMaxUnits = 4096;
+  if (string == 0) return {};
+  const ObjectLayout& fields = vm.objects;
+  if (heap.class_of(string) != fields.string_class) memory.faulted = true;
+  const Address array = heap.reference(string + fields.string_value);
+  const std::size_t length = memory.load<std::uint32_t>(array + vm.layout.heap.array_length);
+  // JDK 8 has an array of chars; later ones have bytes, one or two a character.
+  const bool has_bytes = fields.string_coder != kAbsent;
+  const bool latin1 = has_bytes && memory.u8(string + fields.string_coder) == 0;
+  const std::size_t count = has_bytes && !latin1 ? length / 2 : length;
+  std::u16string units(std::min(count, kMaxUnits), u'\0');
+  const std::string bytes = memory.bytes(array + fields.byte_array_data, units.size() * (latin1 ? 1 : 2));
+  if (latin1) {
+    std::transform(bytes.begin(), bytes.end(), units.begin(), [](char byte) { return static_cast<std::uint8_t>(byte); });
+  } else {
+    std::memcpy(units.data(), bytes.data(), bytes.size());
+  }
+  return from_utf16(count > kMaxUnits ? units + u"\u2026" : units);
+}
+
+Lock JavaObjects::lock_of(Address object) { return {object, java_class_name(vm.classes.name_of(heap.class_of(object)))}; }
+
+}  // namespace jstk

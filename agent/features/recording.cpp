@@ -1,0 +1,112 @@
+#include "features/recording.h"
+
+#include "output/agent_thread.h"
+#include "output/log.h"
+
+namespace jstk {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The JVM's exit waits for the last records, but not for ever.
+constexpr Duration kFilePatience = 2s;
+constexpr Duration kEndPatience = 5s;
+
+class DumpTimes {
+ public:
+  explicit DumpTimes(const Options& options)
+      : doubles_(options.dump_schedule == DumpSchedule::Doubling),
+        gap_(doubles_ ? 500ms : options.dump_period),
+        next_(options.dump_schedule == DumpSchedule::Off ? Clock::time_point::max() : Clock::now() + gap_) {}
+
+  [[nodiscard]] Clock::time_point next() const { return next_; }
+
+  // Dumps that take longer than their period are not made up for.
+  void advance() {
+    if (doubles_) gap_ = std::min<Duration>(gap_ * 2, 1min);
+    next_ += gap_;
+    if (next_ < Clock::now()) next_ = Clock::now() + gap_;
+  }
+
+ private:
+  bool doubles_;
+  Duration gap_;
+  Clock::time_point next_;
+};
+
+}  // namespace
+
+std::shared_ptr<Recording> Recording::start(RecordingHost& host, Options options, std::shared_ptr<RecordWriter> writer) {
+  HeaderRecord header = host.header();
+  header.options = options.in_force;
+  writer->begin(to_json_line(header), options.max_file_size);
+  auto recording = std::make_shared<Recording>(host, std::move(options), std::move(writer));
+  start_agent_thread("dumps", [recording] { recording->run(); });
+  return recording;
+}
+
+void Recording::request_dump(std::string reason) {
+  const std::lock_guard lock(mutex_);
+  if (requested_dumps_.empty() || requested_dumps_.back() != reason) requested_dumps_.push_back(std::move(reason));
+  changed_.notify_all();
+}
+
+void Recording::stop() { end(Ending::Close); }
+
+std::shared_ptr<RecordWriter> Recording::hand_over() { return end(Ending::HandOver) ? writer_ : nullptr; }
+
+bool Recording::end(Ending ending) {
+  std::unique_lock lock(mutex_);
+  if (ending_ == Ending::None) ending_ = ending;
+  changed_.notify_all();
+  changed_.wait_for(lock, kEndPatience, [this] { return ended_; });
+  return ending_ == ending;
+}
+
+void Recording::run() {
+  const Clock::time_point last_moment = options_.duration ? Clock::now() + *options_.duration : Clock::time_point::max();
+  DumpTimes dump_times(options_);
+  std::unique_lock lock(mutex_);
+  while (ending_ == Ending::None || !requested_dumps_.empty()) {
+    std::string reason;
+    if (!requested_dumps_.empty()) {
+      reason = std::move(requested_dumps_.front());
+      requested_dumps_.pop_front();
+    } else if (Clock::now() >= last_moment) {
+      ending_ = Ending::Close;
+      break;
+    } else if (Clock::now() >= dump_times.next()) {
+      reason = "periodic";
+    } else {
+      changed_.wait_until(lock, std::min({last_moment, dump_times.next(), Clock::now() + 1h}));
+      continue;
+    }
+    lock.unlock();
+    take_dump(reason);
+    if (reason == "periodic") dump_times.advance();
+    lock.lock();
+  }
+  active_ = false;
+  const bool closes = ending_ == Ending::Close;
+  lock.unlock();
+  if (closes) close_file();
+  lock.lock();
+  ended_ = true;
+  changed_.notify_all();
+}
+
+void Recording::take_dump(const std::string& reason) {
+  run_logged([&] {
+    if (const std::optional<Dump> dump = host_.dump(options_, reason)) writer_->write(to_json_line(*dump));
+  });
+}
+
+void Recording::close_file() {
+  const auto last_line = [stats = host_.stats()](std::uint64_t dropped) mutable {
+    stats.totals.emplace_back("dropped_records", dropped);
+    return to_json_line(stats);
+  };
+  writer_->close(last_line, kFilePatience);
+}
+
+}  // namespace jstk

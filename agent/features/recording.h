@@ -1,0 +1,58 @@
+// One stream of records, and the thread that takes its dumps.
+#pragma once
+
+#include <deque>
+
+#include "core/records/options.h"
+#include "core/records/records.h"
+#include "output/record_writer.h"
+
+namespace jstk {
+
+// What a recording needs of the agent.
+class RecordingHost {
+ public:
+  virtual ~RecordingHost() = default;
+  virtual HeaderRecord header() = 0;
+  // Empty while the JVM is still starting.
+  virtual std::optional<Dump> dump(const Options& options, const std::string& reason) = 0;
+  virtual StatsRecord stats() = 0;
+};
+
+class Recording {
+ public:
+  static std::shared_ptr<Recording> start(RecordingHost& host, Options options, std::shared_ptr<RecordWriter> writer);
+  Recording(RecordingHost& host, Options options, std::shared_ptr<RecordWriter> writer)
+      : host_(host), options_(std::move(options)), writer_(std::move(writer)) {}
+
+  void request_dump(std::string reason);
+  // Takes the dumps that were requested, writes `stats` and closes the file. Waits a bounded time.
+  void stop();
+  // Stops, but leaves the file open for a successor. Null if the file is already closed.
+  std::shared_ptr<RecordWriter> hand_over();
+
+  [[nodiscard]] bool is_active() const { return active_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] RecordWriter& writer() const { return *writer_; }
+
+ private:
+  enum class Ending : std::uint8_t { None, Close, HandOver };
+
+  void run();
+  void take_dump(const std::string& reason);
+  void close_file();
+  bool end(Ending ending);
+
+  RecordingHost& host_;
+  const Options options_;
+  const std::shared_ptr<RecordWriter> writer_;
+  std::atomic<bool> active_{true};
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::string> requested_dumps_;
+  Ending ending_ = Ending::None;
+  bool ended_ = false;
+};
+
+}  // namespace jstk

@@ -1,0 +1,52 @@
+#include "features/vm_events.h"
+
+#include <utility>
+
+#include "core/records/text.h"
+#include "core/vmstructs/perf_counters.h"
+#include "jvm/jvm_resources.h"
+
+namespace jstk {
+
+ThreadRecord describe_thread_event(jvmtiEnv* jvmti, JNIEnv* jni, const ThreadHandles& handles, jthread thread, bool started) {
+  ThreadRecord record;
+  record.time_us = unix_time_us();
+  record.started = started;
+  record.tid = gettid();
+  const ExceptionSetAside exception(jni);
+  record.id = handles.id_of(jni, thread);
+  jvmtiThreadInfo info{};
+  if (jvmti->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return record;
+  JvmtiArray<char> name(jvmti);
+  name.elements = info.name;
+  record.name = from_modified_utf8(info.name);
+  record.daemon = info.is_daemon == JNI_TRUE;
+  return record;
+}
+
+GcEvents::GcEvents(const Vm& vm)
+    : vm_(vm),
+      cause_(find_perf_counter(vm.tables, "sun.gc.cause")),
+      last_cause_(find_perf_counter(vm.tables, "sun.gc.lastCause")) {}
+
+void GcEvents::on_start() {
+  start_time_us_ = unix_time_us();
+  start_ = Clock::now();
+  collections_before_ = SourceMemory(vm_.source()).i32(vm_.layout.heap.collection_count);
+}
+
+std::optional<GcRecord> GcEvents::on_finish() {
+  if (start_time_us_ == 0) return std::nullopt;
+  GcRecord record{std::exchange(start_time_us_, 0), Duration(Clock::now() - start_).count(), {}};
+  if (cause_ == 0 || last_cause_ == 0) return record;
+  // Some collectors have retired the cause by now. A pause that collects nothing has none.
+  SourceMemory memory(vm_.source());
+  record.cause = memory.c_string(cause_);
+  if (record.cause == "No GC") {
+    const bool collected = memory.i32(vm_.layout.heap.collection_count) != collections_before_;
+    record.cause = collected ? memory.c_string(last_cause_) : "";
+  }
+  return record;
+}
+
+}  // namespace jstk

@@ -1,0 +1,61 @@
+// Owners of what JNI and JVMTI lend.
+#pragma once
+
+#include <jvmti.h>
+
+#include <span>
+
+namespace jstk {
+
+template <typename T>
+class JvmtiArray {
+ public:
+  explicit JvmtiArray(jvmtiEnv* jvmti) : jvmti_(jvmti) {}
+  JvmtiArray(const JvmtiArray&) = delete;
+  JvmtiArray& operator=(const JvmtiArray&) = delete;
+  ~JvmtiArray() { jvmti_->Deallocate(reinterpret_cast<unsigned char*>(elements)); }
+
+  [[nodiscard]] std::span<T> span() const { return {elements, static_cast<std::size_t>(count)}; }
+
+  jint count = 0;
+  T* elements = nullptr;
+
+ private:
+  jvmtiEnv* jvmti_;
+};
+
+// Frees the local references made during its life.
+class LocalFrame {
+ public:
+  explicit LocalFrame(JNIEnv* jni) : jni_(jni), pushed_(jni->PushLocalFrame(16) == JNI_OK) {}
+  LocalFrame(const LocalFrame&) = delete;
+  LocalFrame& operator=(const LocalFrame&) = delete;
+  ~LocalFrame() {
+    if (pushed_) jni_->PopLocalFrame(nullptr);
+  }
+
+ private:
+  JNIEnv* jni_;
+  bool pushed_;
+};
+
+// JVMTI may be called while a Java exception is pending, but most of JNI may not.
+class ExceptionSetAside {
+ public:
+  explicit ExceptionSetAside(JNIEnv* jni) : jni_(jni), pending_(jni->ExceptionOccurred()) {
+    if (pending_ != nullptr) jni_->ExceptionClear();
+  }
+  ExceptionSetAside(const ExceptionSetAside&) = delete;
+  ExceptionSetAside& operator=(const ExceptionSetAside&) = delete;
+  ~ExceptionSetAside() {
+    if (pending_ == nullptr) return;
+    jni_->Throw(pending_);
+    jni_->DeleteLocalRef(pending_);
+  }
+
+ private:
+  JNIEnv* jni_;
+  jthrowable pending_;
+};
+
+}  // namespace jstk

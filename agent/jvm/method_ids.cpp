@@ -1,0 +1,27 @@
+#include "jvm/method_ids.h"
+
+#include "jvm/jvm_resources.h"
+
+namespace jstk {
+
+void MethodIds::start(jvmtiEnv* jvmti, JNIEnv* jni, bool needed) {
+  if (has_given_up()) complete_ = false;
+  if (needed) needed_ = true;
+  if (complete_) return;
+  jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, nullptr);
+  const LocalFrame frame(jni);
+  JvmtiArray<jclass> classes(jvmti);
+  if (jvmti->GetLoadedClasses(&classes.count, &classes.elements) != JVMTI_ERROR_NONE) return;
+  for (jclass klass : classes.span()) on_class_prepare(jvmti, klass);
+  complete_ = true;
+}
+
+void MethodIds::on_class_prepare(jvmtiEnv* jvmti, jclass klass) {
+  if (has_given_up()) return;
+  const Clock::time_point before = Clock::now();
+  JvmtiArray<jmethodID> methods(jvmti);
+  jvmti->GetClassMethods(klass, &methods.count, &methods.elements);
+  spent_ns_ += Duration(Clock::now() - before).count();
+}
+
+}  // namespace jstk

@@ -1,0 +1,33 @@
+// HotSpot makes a method's jmethodID only when asked, and a signal handler cannot ask. This asks ahead.
+#pragma once
+
+#include <jvmti.h>
+
+#include <atomic>
+
+#include "core/os/clock.h"
+
+namespace jstk {
+
+class MethodIds {
+ public:
+  explicit MethodIds(int java_version) : is_costly_(java_version == 8) {}
+
+  // Covers the classes that are loaded, and turns on ClassPrepare for the rest. JDK 8 takes longer for each
+  // id than for the one before, so there it gives up after a while unless all ids are `needed`.
+  void start(jvmtiEnv* jvmti, JNIEnv* jni, bool needed);
+  void on_class_prepare(jvmtiEnv* jvmti, jclass klass);
+  [[nodiscard]] bool is_complete() const { return complete_ && !has_given_up(); }
+
+ private:
+  [[nodiscard]] bool has_given_up() const { return is_costly_ && !needed_ && spent_ns_ > kBudget.count(); }
+
+  static constexpr Duration kBudget = std::chrono::milliseconds(10);
+
+  const bool is_costly_;
+  std::atomic<bool> needed_{false};
+  std::atomic<bool> complete_{false};
+  std::atomic<std::int64_t> spent_ns_{0};
+};
+
+}  // namespace jstk

@@ -1,0 +1,76 @@
+#include "jvm/thread_handles.h"
+
+#include "capture/guarded_memory.h"
+#include "core/os/error.h"
+#include "jvm/jvm_resources.h"
+
+namespace jstk {
+namespace {
+
+// By its slot, so that the headers of an older JDK will do for the build.
+bool is_virtual_thread(JNIEnv* jni, jthread thread) {
+  constexpr std::size_t kIsVirtualThread = 234;
+  using Function = jboolean (*)(JNIEnv*, jobject);
+  return reinterpret_cast<const Function*>(jni->functions)[kIsVirtualThread](jni, thread) == JNI_TRUE;
+}
+
+}  // namespace
+
+ThreadHandles::ThreadHandles(const Vm& vm, JNIEnv* jni) : vm_(vm) {
+  constexpr Address kMaxThreadSize = 4096;
+  for (const ThreadRef& thread : list_java_threads(vm)) {
+    if (thread.tid == gettid()) jni_offset_ = reinterpret_cast<Address>(jni) - thread.java_thread;
+  }
+  if (jni_offset_ == 0 || jni_offset_ > kMaxThreadSize) {
+    throw Error("HotSpot " + vm.tables.release() + " is not supported: its threads have an unknown shape");
+  }
+  const ExceptionSetAside exception(jni);
+  const LocalFrame frame(jni);
+  jclass thread_class = jni->FindClass("java/lang/Thread");
+  eetop_ = jni->GetFieldID(thread_class, "eetop", "J");
+  id_ = jni->GetFieldID(thread_class, "tid", "J");
+}
+
+ThreadRef ThreadHandles::with_tid(Address java_thread) const {
+  GuardedMemory memory;
+  return {java_thread == 0 ? 0 : JavaThread<GuardedMemory>(memory, vm_.layout, java_thread).tid(), java_thread};
+}
+
+Address ThreadHandles::peek_java_thread(jthread thread) const {
+  // The low bits tell weak and global handles from local ones.
+  constexpr Address kHandleTag = 3;
+  if (vm_.layout.heap.collector != Collector::StopTheWorld) return 0;
+  GuardedMemory memory;
+  Heap<GuardedMemory> heap(memory, vm_.layout.heap);
+  const std::int64_t epoch = heap.epoch();
+  const Address object = memory.word(reinterpret_cast<Address>(thread) & ~kHandleTag);
+  if (epoch < 0 || object == 0 ||
+      memory.word(heap.class_of(object) + vm_.objects.klass_first_super) != vm_.objects.thread_class) {
+    return 0;
+  }
+  const Address java_thread = memory.word(object + vm_.layout.heap.thread_eetop);
+  return heap.is_unchanged_since(epoch) && !memory.faulted ? java_thread : 0;
+}
+
+ThreadTarget ThreadHandles::resolve(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) const {
+  if (const Address java_thread = peek_java_thread(thread); java_thread != 0) return {.runs_on = with_tid(java_thread)};
+
+  // This rejects what is not a thread, on which JNI would crash.
+  jint state = 0;
+  if (const jvmtiError error = jvmti->GetThreadState(thread, &state); error != JVMTI_ERROR_NONE) return {.error = error};
+  if ((state & JVMTI_THREAD_STATE_ALIVE) == 0) return {.error = JVMTI_ERROR_THREAD_NOT_ALIVE};
+  const ExceptionSetAside exception(jni);
+  if (const auto java_thread = static_cast<Address>(jni->GetLongField(thread, eetop_)); java_thread != 0) {
+    return {.runs_on = with_tid(java_thread)};
+  }
+  if (!vm_.layout.continuation.enabled || !is_virtual_thread(jni, thread)) return {.error = JVMTI_ERROR_THREAD_NOT_ALIVE};
+  ThreadTarget target{.virtual_id = id_of(jni, thread)};
+  const LocalFrame frame(jni);
+  if (carrier_ == nullptr) carrier_ = jni->GetFieldID(jni->GetObjectClass(thread), "carrierThread", "Ljava/lang/Thread;");
+  if (jobject carrier = jni->GetObjectField(thread, carrier_); carrier != nullptr) {
+    target.runs_on = with_tid(static_cast<Address>(jni->GetLongField(carrier, eetop_)));
+  }
+  return target;
+}
+
+}  // namespace jstk

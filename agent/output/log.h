@@ -1,0 +1,27 @@
+// Diagnostics. They go to stderr or a file, never to the application's stdout.
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+#include "core/records/options.h"
+
+namespace jstk {
+
+// An empty `file` means stderr. Throws if the file cannot be written.
+void configure_log(LogLevel level, const std::string& file);
+void log(LogLevel level, std::string_view message) noexcept;
+
+// For every way in from the JVM and every thread's start, where no exception may escape.
+template <typename Action>
+bool run_logged(const Action& action) noexcept {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& error) {
+    log(LogLevel::Error, error.what());
+    return false;
+  }
+}
+
+}  // namespace jstk

@@ -1,0 +1,115 @@
+#include "output/record_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#include "core/os/error.h"
+
+namespace jstk {
+namespace {
+
+constexpr std::string_view kArrayBegin = "[";
+constexpr std::string_view kArrayEnd = "\n]\n";
+constexpr const char* kChooseAnother = "choose a file in a folder that the JVM's user may write";
+
+// These may lead to a regular file, but one that the application is writing too.
+bool names_a_descriptor(std::string_view path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
+}  // namespace
+
+std::string absolute_path(const std::string& path) {
+  const std::unique_ptr<char, void (*)(void*)> folder(getcwd(nullptr, 0), std::free);
+  return path.starts_with('/') || !folder ? path : folder.get() + ("/" + path);
+}
+
+RecordFile::RecordFile(const std::string& path) : path_(absolute_path(path)) {
+  struct stat status {};
+  if (lstat(path_.c_str(), &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != geteuid() && status.st_uid != 0) {
+    fail("it is another user's symbolic link", kChooseAnother);
+  }
+  is_stream_ = names_a_descriptor(path_) || (stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
+  is_array_ = !is_stream_ && !path_.ends_with(".jsonl");
+  if (is_stream_) {
+    open_stream();
+  } else {
+    open_file();
+  }
+}
+
+void RecordFile::fail(const std::string& cause, const std::string& remedy) const {
+  throw Error("cannot write " + (path_.empty() ? "the records" : path_) + ": " + cause + "; " + remedy);
+}
+
+void RecordFile::open_stream() {
+  file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  // A pipe without a reader is opened by the first `append`, which may wait.
+  if (!file_ && errno != ENXIO) fail(errno_text(), kChooseAnother);
+  if (file_) fcntl(file_.get(), F_SETFL, O_APPEND);
+}
+
+void RecordFile::open_file() {
+  constexpr mode_t kPrivate = 0600;
+  FileDescriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, kPrivate));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0) fail(errno_text(), kChooseAnother);
+  // Some file systems give every file one owner; an empty file of another user's reveals nothing yet.
+  if (status.st_uid != geteuid() && status.st_size != 0) fail("it belongs to another user", "remove it or choose another");
+  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    fail("another process is recording to it", "put %p in the name to give each JVM its own file");
+  }
+  fchmod(file.get(), kPrivate);
+  if (ftruncate(file.get(), 0) != 0) fail(errno_text(), kChooseAnother);
+  file_ = std::move(file);
+  end_ = 0;
+  if (!is_array_) return;
+  write_all(std::string(kArrayBegin).append(kArrayEnd), 0);
+  end_ = kArrayBegin.size();
+}
+
+void RecordFile::write_all(std::string_view text, std::uint64_t offset) {
+  while (!text.empty()) {
+    const ssize_t written = is_stream_ ? write(file_.get(), text.data(), text.size())
+                                       : pwrite(file_.get(), text.data(), text.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) fail(errno_text(), is_stream_ ? "keep its reader running" : "free some space or choose another file");
+    text.remove_prefix(written);
+    offset += written;
+  }
+}
+
+void RecordFile::append(std::span<const std::string> lines) {
+  if (!file_) file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  std::size_t size = kArrayEnd.size();
+  for (const std::string& line : lines) size += line.size() + 2;
+  std::string text;
+  text.reserve(size);
+  for (const std::string& line : lines) {
+    if (is_array_) text += end_ + text.size() == kArrayBegin.size() ? "\n" : ",\n";
+    text += line;
+    if (!is_array_) text += '\n';
+  }
+  const std::string_view tail = is_array_ ? kArrayEnd : "";
+  // One write replaces the old closing bracket and adds the new one.
+  text += tail;
+  try {
+    write_all(text, end_);
+  } catch (const Error&) {
+    if (!is_stream_ && ftruncate(file_.get(), static_cast<off_t>(end_ + tail.size())) == 0) write_all(tail, end_);
+    throw;
+  }
+  end_ += text.size() - tail.size();
+}
+
+void RecordFile::rotate() {
+  if (std::rename(path_.c_str(), (path_ + ".1").c_str()) != 0 && errno != ENOENT) fail(errno_text(), kChooseAnother);
+  open_file();
+}
+
+}  // namespace jstk

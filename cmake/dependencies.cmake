@@ -1,0 +1,52 @@
+# Finds the libraries. scripts/setup.sh installs them, for a user who is not root into this folder.
+if(DEFINED ENV{XDG_CACHE_HOME})
+  set(JSTK_CACHE "$ENV{XDG_CACHE_HOME}/jstk")
+else()
+  set(JSTK_CACHE "$ENV{HOME}/.cache/jstk")
+endif()
+list(APPEND CMAKE_PREFIX_PATH "${JSTK_CACHE}/root/usr")
+
+function(jstk_require variable package)
+  if(NOT ${variable})
+    message(FATAL_ERROR "${package} is missing. Run scripts/setup.sh, or install that package.")
+  endif()
+endfunction()
+
+# Makes a target of the folder that holds `header`, and of the libraries named after it.
+function(jstk_import target package header)
+  find_path(${target}_INCLUDE "${header}")
+  jstk_require(${target}_INCLUDE ${package})
+  add_library(${target} INTERFACE)
+  target_include_directories(${target} SYSTEM INTERFACE "${${target}_INCLUDE}")
+  foreach(name IN LISTS ARGN)
+    find_library(${name}_LIBRARY ${name})
+    jstk_require(${name}_LIBRARY ${package})
+    target_link_libraries(${target} INTERFACE "${${name}_LIBRARY}")
+  endforeach()
+endfunction()
+
+# libunwind also defines the functions behind C++ exceptions. Unless libgcc_s comes first, it takes them
+# over for the whole JVM, and other libraries crash.
+add_library(libgcc_first INTERFACE)
+target_link_libraries(libgcc_first INTERFACE -Wl,--push-state,--no-as-needed gcc_s -Wl,--pop-state)
+jstk_import(libunwind libunwind-dev libunwind.h unwind-x86_64 unwind)
+
+jstk_import(json nlohmann-json3-dev nlohmann/json.hpp)
+
+# As headers only, so that the JVM loads neither library.
+jstk_import(spdlog libspdlog-dev spdlog/logger.h)
+target_compile_definitions(spdlog INTERFACE SPDLOG_FMT_EXTERNAL FMT_HEADER_ONLY SPDLOG_NO_TLS)
+
+# The headers of any supported JDK will do; the result runs on all of them.
+find_program(JAVAC javac)
+if(JAVAC)
+  get_filename_component(javac_home "${JAVAC}" REALPATH)
+  get_filename_component(javac_home "${javac_home}/../.." ABSOLUTE)
+endif()
+file(GLOB other_jdks /usr/lib/jvm/* "${JSTK_CACHE}/root/usr/lib/jvm/*")
+find_path(JDK_INCLUDE jvmti.h HINTS ENV JAVA_HOME ${javac_home} ${other_jdks} PATH_SUFFIXES include)
+jstk_require(JDK_INCLUDE default-jdk-headless)
+add_library(jdk_headers INTERFACE)
+target_include_directories(jdk_headers SYSTEM INTERFACE "${JDK_INCLUDE}" "${JDK_INCLUDE}/linux")
+
+find_package(Threads REQUIRED)
