@@ -53,6 +53,7 @@ bool read_headers(SourceMemory memory, Library& library) {
   if (first == segments.end()) return false;
   library.load_address = library.header.begin - (first->p_vaddr - first->p_offset);
   for (const Elf64_Phdr& segment : segments) {
+    if (segment.p_type == PT_INTERP) library.entry_point = library.load_address + header.e_entry;
     const Address address = library.load_address + segment.p_vaddr;
     if (segment.p_type == PT_GNU_EH_FRAME) library.eh_frame_header = address;
     if (segment.p_type == PT_DYNAMIC) library.dynamic_section = address;

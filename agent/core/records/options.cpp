@@ -76,7 +76,7 @@ std::vector<std::string> option_names() {
 // A bare word that is nearly an option's name is more likely a slip than a file.
 bool is_file_name(const std::string& item) {
   if (item.find('=') != std::string::npos) return false;
-  return item.find_first_of("./") != std::string::npos || edit_distance(item, nearest(item, option_names())) > 2;
+  return item.find_first_of("./") != std::string::npos || edit_distance(item, nearest(item, option_names())) > 1;
 }
 
 void apply(Options& options, const std::string& item) {

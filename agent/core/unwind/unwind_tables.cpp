@@ -18,6 +18,7 @@ class UnwindTables::LibraryTable {
     published_ = std::vector<std::atomic<const UnwindChunk*>>(starts_.size());
     view_ = {.code = library_->code,
              .load_address = library_->load_address,
+             .entry_point = library_->entry_point,
              .fingerprint_address = library_->fingerprint_address,
              .fingerprint = library_->fingerprint,
              .chunk_starts = starts_.data(),

@@ -40,7 +40,7 @@ std::vector<Address> code_heaps(const VmTables& tables, SourceMemory& memory) {
 }
 
 CodeletKind kind_of(std::string_view description) {
-  if (description.starts_with("method entry point")) return CodeletKind::MethodEntry;
+  if (description.find("method entry point") != std::string_view::npos) return CodeletKind::MethodEntry;
   if (description == "exception handling") return CodeletKind::ExceptionHandling;
   const bool resumes = description.ends_with("return entry points") || description == "deoptimization entry points" ||
                        description == "earlyret entry points";

@@ -60,8 +60,9 @@ class FrameEmitter {
     }
     const Address bytecodes = const_method + layout_.method.bytecodes;
     Address bci = (live_bcp - bytecodes < size ? live_bcp : saved_bcp) - bytecodes;
-    // JDK 8 keeps an index instead of a pointer during a collection.
-    if (bci >= size) bci = saved_bcp;
+    if (bci >= size) [[unlikely]] {
+      bci = unusual_bci(saved_bcp);
+    }
     if (bci >= size) return stop(WalkEnd::BadFrame);
     return emit({pc, method, identity, static_cast<std::int32_t>(bci), FrameKind::Interpreted, flags});
   }
@@ -86,6 +87,11 @@ class FrameEmitter {
   WalkResult result;
 
  private:
+  // JDK 8 keeps an index in the slot during a collection, and the new code on the way into an OSR method.
+  [[gnu::noinline]] Address unusual_bci(Address slot) {
+    return layout_.code.bounds.contains(slot) ? memory_.i32(slot + layout_.code.entry_bci) : slot;
+  }
+
   bool emit_other(const RawFrame& frame) { return !request_.native_frames || emit(frame); }
 
   M& memory_;

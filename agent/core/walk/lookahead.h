@@ -90,6 +90,9 @@ class Lookahead {
       return layout_.code.bounds.contains(pc) ? kDeadEnd : return_to(machine.pop(), false);
     }
     if (blob_.kind == BlobKind::Continuation) return Landmark{Landmark::Kind::ContinuationSwitch};
+    const bool is_thrown_into = blob_.kind == BlobKind::Interpreter && extent_.end != 0 &&
+                                layout_.interpreter.kind_at(pc) == CodeletKind::ExceptionHandling;
+    if (is_thrown_into) return return_to_call_site(machine.get(kThrowingPc));
     extent_ = code_.extent(blob_.address);
     return std::nullopt;
   }
@@ -185,11 +188,7 @@ class Lookahead {
   Outcome call(Address pc, const Instruction& in) {
     if (in_native_) return kDeadEnd;
     if (blob_.kind == BlobKind::Safepoint) return leave_safepoint_handler();
-    // A call to the next instruction only fetches the pc, and C1's exception handler never comes back.
-    const bool enters = flow_of(in) == Flow::Call &&
-                        (in.immediate == 0 || (blob_.kind == BlobKind::Compiled &&
-                                               CompiledMethod<M>(memory_, layout_, blob_.address).is_in_stubs(pc)));
-    if (enters) {
+    if (flow_of(in) == Flow::Call && is_followed(pc, in)) {
       machine.push(machine.registers.pc);
       machine.registers.pc += in.immediate;
     } else {
@@ -197,6 +196,15 @@ class Lookahead {
       has_passed_call_ = true;
     }
     return std::nullopt;
+  }
+
+  // A call to the next instruction only fetches the pc. The interpreter calls across a jump to get a return
+  // address, and C1's exception handler never comes back.
+  bool is_followed(Address pc, const Instruction& call) {
+    constexpr std::int64_t kJumpSize = 5;
+    if (blob_.kind == BlobKind::Interpreter && call.immediate == kJumpSize) return true;
+    return call.immediate == 0 ||
+           (blob_.kind == BlobKind::Compiled && CompiledMethod<M>(memory_, layout_, blob_.address).is_in_stubs(pc));
   }
 
   // The handler keeps a frame pointer, and its return address is final at its call and at its return.
@@ -234,8 +242,15 @@ class Lookahead {
         // The rest are on the way to an exception handler.
         if (in.rm == Rax) return tail_call();
         if (in.rm == R10) return target ? go_to(*target) : kDeadEnd;
-        return in.has_memory_operand ? kDeadEnd : return_to_call_site(machine.get(kThrowingPc));
+        return in.has_memory_operand ? kDeadEnd : go_to_handler(target);
     }
+  }
+
+  // Only the entries that still have to look for a handler are given the throwing pc.
+  Landmark go_to_handler(MaybeWord target) {
+    const Blob blob = find_quietly(target.value_or(0));
+    const bool is_found = blob.kind == BlobKind::Compiled && !CompiledMethod<M>(memory_, layout_, blob.address).is_in_stubs(*target);
+    return is_found ? return_to(target, false) : return_to_call_site(machine.get(kThrowingPc));
   }
 
   Outcome go_to(Address target) {
@@ -261,13 +276,18 @@ class Lookahead {
 
   Landmark return_to_call_site(MaybeWord pc) { return pc && is_call_site(*pc) ? return_to(pc, true) : kDeadEnd; }
 
-  bool is_call_site(Address pc) {
-    if (pc == layout_.code.call_stub_return) return true;
-    if (layout_.interpreter.code.contains(pc)) return layout_.interpreter.kind_at(pc) == CodeletKind::ReturnEntry;
-    // A register may hold anything, and the unused part of the code cache is not mapped.
+  // A register may hold anything, and the unused part of the code cache is not mapped.
+  Blob find_quietly(Address pc) {
     const bool faulted = memory_.faulted;
     const Blob blob = code_.find(pc);
     memory_.faulted = faulted;
+    return blob;
+  }
+
+  bool is_call_site(Address pc) {
+    if (pc == layout_.code.call_stub_return) return true;
+    if (layout_.interpreter.code.contains(pc)) return layout_.interpreter.kind_at(pc) == CodeletKind::ReturnEntry;
+    const Blob blob = find_quietly(pc);
     if (blob.kind != BlobKind::Compiled) {
       return blob.kind == BlobKind::NativeWrapper || blob.kind == BlobKind::Upcall || blob.kind == BlobKind::Continuation;
     }

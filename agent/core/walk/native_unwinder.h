@@ -31,6 +31,9 @@ class NativeUnwinder {
 
   // `pc` is inside the frame's current instruction, and `knows(pc)` came first.
   NativeStep step(Address pc, Registers& registers) {
+    // Programs built on older systems have no rule for `_start`, whose only call is within these bytes.
+    constexpr Address kStartSize = 42;
+    if (pc - library_->entry_point < kStartSize) return NativeStep::Outermost;
     const auto offset = static_cast<std::uint32_t>(pc - library_->load_address);
     const std::uint32_t* starts = library_->chunk_starts;
     const auto after = std::upper_bound(starts, starts + library_->chunk_count, offset) - starts;

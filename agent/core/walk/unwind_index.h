@@ -53,6 +53,8 @@ struct UnwindChunk {
 struct UnwindLibrary {
   Range code;
   Address load_address = 0;
+  // A program's first instruction, or zero.
+  Address entry_point = 0;
   // A word of the library that another one loaded at the same address would not share.
   Address fingerprint_address = 0;
   Address fingerprint = 0;

@@ -2,6 +2,8 @@
 // The thread must not run meanwhile, or the caller must discard the result if it did.
 #pragma once
 
+#include <utility>
+
 #include "core/walk/frozen_frames.h"
 #include "core/walk/java_thread.h"
 #include "core/walk/native_unwinder.h"
@@ -84,7 +86,7 @@ class Walker {
     if (blob.kind == BlobKind::Compiled) return settle_compiled(blob.address);
     if (blob.kind == BlobKind::NativeWrapper) return settle_native_wrapper(blob.address);
     if (!out_.emit_stub(pc, blob.address, flags())) return false;
-    return is_replacing_frames(blob) ? step_replaced_frames() : settle_caller();
+    return is_replacing_frames(blob) ? step_replaced_frames() : settle_stub_caller(blob);
   }
 
   // The hot loop: interpreted and compiled frames at call sites, with the position kept in registers.
@@ -259,11 +261,26 @@ class Walker {
     return go_to_caller(lookahead.run(registers_), lookahead.machine.registers);
   }
 
+  // Once a stub has published its frame, the anchor says where that is.
+  bool settle_stub_caller(const Blob& blob) {
+    const bool publishes = blob.kind == BlobKind::Stub || blob.kind == BlobKind::NativeWrapper || blob.kind == BlobKind::Deoptimization;
+    const Address size = code_.frame_size(blob.address);
+    if (!publishes || size == 0) return settle_caller();
+    if (anchor_.is_set()) {
+      registers_.set(Rsp, std::exchange(anchor_, {}).sp);
+      place_ = Place::AfterCall;
+      return leave_fixed_frame(blob);
+    }
+    // The anchor is set aside while the JVM calls Java, and a stub that only throws has no return to follow.
+    const bool has_frame_pointer = registers_.fp() - (registers_.sp() + size - 2 * kWord) <= kWord;
+    return place_ == Place::AfterCall && has_frame_pointer ? leave_frame_at(registers_.fp()) : settle_caller();
+  }
+
   bool go_to_caller(const Landmark& landmark, const Registers& caller) {
     switch (landmark.kind) {
       case Landmark::Kind::Caller: break;
       case Landmark::Kind::ContinuationSwitch: return out_.stop(WalkEnd::ContinuationSwitch);
-      default: return skip_native_frames(WalkEnd::UnknownCode);
+      default: return out_.stop(WalkEnd::UnknownCode);
     }
     registers_ = caller;
     place_ = landmark.at_call_site ? Place::CallSite : Place::AfterCall;
@@ -338,7 +355,7 @@ class Walker {
     const bool emitted = code_.frame_size(blob) == 0
                              ? out_.emit_stub(registers_.pc, blob, flags())
                              : out_.emit_method(registers_.pc, method, -1, FrameKind::NativeMethod, flags());
-    return emitted && settle_caller();
+    return emitted && settle_stub_caller({blob, BlobKind::NativeWrapper});
   }
 
   // The last thawed frame returns to a stub that thaws more. Its saved frame pointer is that of the frame

@@ -1,0 +1,20 @@
+# The native halves of the tests on real JVMs. jvms.py compiles the Java half.
+file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+add_library(jstk_harness SHARED ${harness_sources})
+target_include_directories(jstk_harness PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(jstk_harness PRIVATE jdk_headers Threads::Threads ${CMAKE_DL_LIBS})
+# Tail calls would take frames out of the stacks that the tests expect.
+target_compile_options(jstk_harness PRIVATE -fno-optimize-sibling-calls -fomit-frame-pointer -g)
+
+file(GLOB probe_sources CONFIGURE_DEPENDS probe/*.cpp)
+add_library(jstk_probe SHARED ${probe_sources})
+target_include_directories(jstk_probe PRIVATE "${PROJECT_SOURCE_DIR}/native-tests")
+target_link_libraries(jstk_probe PRIVATE jstk_jvm ${CMAKE_DL_LIBS})
+jstk_link_as_guest(jstk_probe "${CMAKE_CURRENT_SOURCE_DIR}/probe/exports.map")
+
+# Proves that the header is C99 and that linking to the library is enough.
+add_library(jstk_c_client SHARED c_client.c)
+set_target_properties(jstk_c_client PROPERTIES C_EXTENSIONS OFF)
+target_compile_options(jstk_c_client PRIVATE -pedantic)
+target_include_directories(jstk_c_client PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(jstk_c_client PRIVATE jstk_agent jdk_headers)

@@ -1,0 +1,35 @@
+import pytest
+
+import jvms
+
+
+def pytest_sessionstart(session):
+    if not hasattr(session.config, "workerinput"):
+        jvms.compile_programs()
+
+
+def jdk_or_skip(version):
+    if version not in jvms.jdks():
+        pytest.skip(f"JDK {version} is not installed; scripts/test.sh --all-jdks fetches it")
+    return jvms.jdks()[version]
+
+
+@pytest.fixture(params=jvms.VERSIONS, ids="jdk{}".format)
+def jdk(request):
+    return jdk_or_skip(request.param)
+
+
+@pytest.fixture(params=(21, 25), ids="jdk{}".format)
+def loom_jdk(request):
+    return jdk_or_skip(request.param)
+
+
+@pytest.fixture
+def any_jdk():
+    """For what does not depend on the JDK's version."""
+    return jvms.jdks()[max(jvms.jdks())]
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

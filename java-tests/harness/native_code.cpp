@@ -1,0 +1,70 @@
+// Native code for the tests' threads to be in: the natives of Natives.java and FrameCounts.java.
+#include <poll.h>
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+
+#include "harness.h"
+
+namespace {
+
+std::atomic<int> arrived{0};
+std::atomic<bool> released{false};
+std::atomic<int> interruptions{0};
+std::atomic<int> foreign_traps{0};
+
+void call_back(JNIEnv* jni, jobject object, const char* method) {
+  jni->CallVoidMethod(object, jni->GetMethodID(jni->GetObjectClass(object), method, "()V"));
+  jni->ExceptionCheck();
+}
+
+}  // namespace
+
+// Exported and never inlined, so that a dump names it.
+extern "C" JNIEXPORT __attribute__((noinline)) void harness_hold(bool spin) {
+  ++arrived;
+  while (!released) {
+    if (!spin && poll(nullptr, 0, 3600 * 1000) < 0 && errno == EINTR) ++interruptions;
+  }
+}
+
+HARNESS(void, Natives_hold)(JNIEnv*, jclass, jboolean spin) {
+  harness_hold(spin == JNI_TRUE);
+  --arrived;
+}
+
+HARNESS(void, Natives_callBack)(JNIEnv* jni, jclass, jobject runnable) { call_back(jni, runnable, "run"); }
+HARNESS(jint, Natives_holding)(JNIEnv*, jclass) { return arrived; }
+HARNESS(void, Natives_releaseSpinners)(JNIEnv*, jclass) { released = true; }
+HARNESS(jint, Natives_interruptions)(JNIEnv*, jclass) { return interruptions; }
+HARNESS(jint, Natives_add)(JNIEnv*, jclass, jint left, jint right) { return left + right; }
+HARNESS(void, Natives_exit)(JNIEnv*, jclass, jint status) { std::exit(status); }
+
+HARNESS(void, Natives_forkAndExit)(JNIEnv*, jclass) {
+  const pid_t child = fork();
+  if (child == 0) std::exit(0);
+  waitpid(child, nullptr, 0);
+}
+
+HARNESS(void, Natives_blockTrap)(JNIEnv*, jclass, jboolean blocked) {
+  sigset_t trap;
+  sigemptyset(&trap);
+  sigaddset(&trap, SIGTRAP);
+  pthread_sigmask(blocked == JNI_TRUE ? SIG_BLOCK : SIG_UNBLOCK, &trap, nullptr);
+}
+
+HARNESS(void, Natives_handleTrap)(JNIEnv*, jclass) {
+  static_cast<void>(std::signal(SIGTRAP, [](int) { ++foreign_traps; }));
+}
+
+HARNESS(void, Natives_trap)(JNIEnv*, jclass) { asm volatile("int3"); }
+HARNESS(jint, Natives_handledTraps)(JNIEnv*, jclass) { return foreign_traps; }
+
+HARNESS(void, FrameCounts_leaf)(JNIEnv*, jobject, jboolean spin) { harness_hold(spin == JNI_TRUE); }
+HARNESS(void, FrameCounts_run2)(JNIEnv*, jobject, jboolean spin) { harness_hold(spin == JNI_TRUE); }
+HARNESS(void, FrameCounts_run3)(JNIEnv* jni, jobject self) { call_back(jni, self, "run1"); }

@@ -1,0 +1,223 @@
+// Single-steps a thread with the processor's trap flag, and walks its stack at every instruction.
+#include <bit>
+#include <csignal>
+#include <cstdio>
+#include <fstream>
+#include <memory_resource>
+#include <set>
+
+#include "capture/signal_handler.h"
+#include "core/records/text.h"
+#include "core/walk/walker.h"
+#include "probe.h"
+#include "recorded_walk.h"
+#include "shadow_stack.h"
+
+namespace probe {
+namespace {
+
+constexpr greg_t kTrapFlag = 0x100;
+
+class RecordingSource : public MemorySource {
+ public:
+  bool read(Address address, void* out, std::size_t size) override {
+    if (!GuardedMemory::copy(address, out, size)) return false;
+    for (std::size_t i = 0; i < size; ++i) bytes.push_back({address + i, static_cast<std::uint8_t*>(out)[i]});
+    return true;
+  }
+
+  std::vector<RecordedWalk::Byte> bytes;
+};
+
+class Stepper {
+ public:
+  explicit Stepper(Probe& probe) : probe_(probe), layout_(probe.vm.layout) {}
+
+  void start(Address java_thread, long budget) {
+    java_thread_ = java_thread;
+    budget_ = budget;
+    shadow_.clear();
+    previous_sp_ = 0;
+  }
+
+  void stop() { budget_ = 0; }
+
+  // Returns whether to go on stepping.
+  bool step(const ucontext_t& context) {
+    const Registers registers = registers_of(context);
+    follow_calls(registers);
+    const WalkResult result = walk_from_registers(probe_.jvm.context, {java_thread_, true, frames_}, scratch_, registers);
+    const auto frames = std::span(frames_).first(result.count);
+    const bool has_gap = std::any_of(frames.begin(), frames.end(), [](const RawFrame& f) { return f.kind == FrameKind::Gap; });
+    ++steps_[registers.pc];
+    if (result.end != WalkEnd::Root || has_gap) {
+      shadow_.note_short_walk();
+      note(short_, registers.pc, result.end == WalkEnd::Root ? "gap" : name_of(result.end), frames);
+    } else {
+      chain_.assign(frames);
+      if (!shadow_.accepts(chain_)) note(wrong_, registers.pc, "shadow stack", frames);
+      note_edges(frames);
+      if (layout_.code.bounds.contains(registers.pc) && ++generated_ % kRecordEvery == 0) record(registers);
+    }
+    return --budget_ > 0;
+  }
+
+  // Code may be freed later, so places are named after each stretch of steps.
+  void tally(std::map<std::string, long>& counts) {
+    for (const auto& [pc, count] : steps_) {
+      counts["steps"] += count;
+      counts["steps in " + probe_.place_of(pc)] += count;
+    }
+    for (const auto& [kind, findings] : {std::pair("short", &short_), std::pair("wrong", &wrong_)}) {
+      for (const auto& [pc, finding] : *findings) {
+        counts[kind] += finding.count;
+        long& group = counts[std::string(kind) + ": " + finding.reason + " in " + probe_.place_of(pc)];
+        if (++shown_[&group] <= 3) show(kind, pc, finding);
+        group += finding.count;
+      }
+      findings->clear();
+    }
+    steps_.clear();
+  }
+
+  std::vector<jlong> edges() const {
+    std::vector<jlong> values;
+    for (const auto& edge : edges_) values.insert(values.end(), edge.begin(), edge.end());
+    return values;
+  }
+
+  std::ofstream recordings;
+
+ private:
+  static constexpr long kRecordEvery = 1999;
+
+  struct Finding {
+    long count = 0;
+    const char* reason = nullptr;
+    std::array<RawFrame, 7> frames{};
+    std::size_t frame_count = 0;
+  };
+  using Findings = std::pmr::map<Address, Finding>;
+
+  void follow_calls(const Registers& registers) {
+    const Address sp = registers.sp();
+    const Address pushed = sp + kWord == previous_sp_ ? GuardedMemory().word(sp) : 0;
+    const bool by_instruction = pushed - previous_pc_ - 2 < 7 && pushed != registers.pc;
+    // The interpreter calls by pushing one of its return entries and jumping.
+    const InterpreterLayout& interpreter = layout_.interpreter;
+    const bool by_interpreter = interpreter.code.contains(previous_pc_) && interpreter.code.contains(pushed) &&
+                                interpreter.kind_at(previous_pc_) == CodeletKind::Bytecode &&
+                                interpreter.kind_at(pushed) == CodeletKind::ReturnEntry;
+    GuardedMemory memory;
+    const BlobKind place = CodeCache<GuardedMemory>(memory, layout_).find(registers.pc).kind;
+    const bool may_move_call = place == BlobKind::Interpreter || place == BlobKind::Adapter;
+    shadow_.advance(registers.pc, sp, by_instruction || may_move_call ? pushed : 0, by_instruction || by_interpreter);
+    if (place == BlobKind::Deoptimization) shadow_.note_deoptimization();
+    previous_pc_ = registers.pc;
+    previous_sp_ = sp;
+  }
+
+  static void note(Findings& findings, Address pc, const char* reason, std::span<const RawFrame> frames) {
+    Finding& finding = findings[pc];
+    if (finding.count++ > 0) return;
+    finding.reason = reason;
+    finding.frame_count = std::min(frames.size(), finding.frames.size());
+    std::copy_n(frames.begin(), finding.frame_count, finding.frames.begin());
+  }
+
+  // Each Java frame with its position and its callee, which is zero unless it was called directly.
+  void note_edges(std::span<const RawFrame> frames) {
+    std::uint64_t callee = 0;
+    for (const RawFrame& frame : frames) {
+      if (frame.kind == FrameKind::Entry || frame.kind == FrameKind::Native) callee = 0;
+      if (!is_java(frame.kind)) continue;
+      edges_.insert({static_cast<jlong>(frame.identity), frame.bci, static_cast<jlong>(callee)});
+      callee = frame.identity;
+    }
+  }
+
+  void show(const char* kind, Address pc, const Finding& finding) {
+    std::string code;
+    for (const char byte : SourceMemory(probe_.memory).bytes(pc, 320)) code += hex(0x100U | static_cast<std::uint8_t>(byte)).substr(3);
+    std::fprintf(stderr, "%s: %s at %s, code %s\n%s", kind, finding.reason, hex(pc).c_str(), code.c_str(),
+                 probe_.describe(std::span(finding.frames).first(finding.frame_count)).c_str());
+  }
+
+  // Generated code is never inside malloc, so this may allocate.
+  void record(const Registers& registers) {
+    RecordingSource source;
+    SourceMemory memory(source);
+    const WalkResult result =
+        Walker<SourceMemory>(memory, probe_.jvm.context, {java_thread_, false, frames_}, scratch_).from_registers(registers);
+    if (result.end != WalkEnd::Root) return;
+    RecordedWalk{{layout_, registers, java_thread_}, {frames_.begin(), frames_.begin() + result.count}, source.bytes}.write(recordings);
+  }
+
+  Probe& probe_;
+  const Layout& layout_;
+  Address java_thread_ = 0;
+  long budget_ = 0;
+  long generated_ = 0;
+  Address previous_pc_ = 0;
+  Address previous_sp_ = 0;
+  std::array<RawFrame, MethodChain::kMaxFrames> frames_{};
+  LookaheadState scratch_{};
+  MethodChain chain_;
+  ShadowStack shadow_;
+  std::map<const long*, int> shown_;
+
+  // The stepped thread may be inside malloc, so the handler has memory of its own.
+  std::vector<std::byte> arena_{std::size_t{128} << 20U};
+  std::pmr::monotonic_buffer_resource buffer_{arena_.data(), arena_.size(), std::pmr::null_memory_resource()};
+  std::pmr::map<Address, long> steps_{&buffer_};
+  std::pmr::set<std::array<jlong, 3>> edges_{&buffer_};
+  Findings short_{&buffer_};
+  Findings wrong_{&buffer_};
+};
+
+Stepper* stepper = nullptr;
+std::map<std::string, long> totals;
+
+void on_trap(int /*signal*/, siginfo_t* /*info*/, void* raw_context) {
+  auto& context = *static_cast<ucontext_t*>(raw_context);
+  greg_t& flags = context.uc_mcontext.gregs[REG_EFL];
+  flags = stepper->step(context) ? flags | kTrapFlag : flags & ~kTrapFlag;
+}
+
+}  // namespace
+
+PROBE(void, prepareStepping)(JNIEnv* jni, jclass, jstring recordings) {
+  stepper = new Stepper(Probe::of(jni));
+  stepper->recordings.open(jni->GetStringUTFChars(recordings, nullptr), std::ios::binary);
+  struct sigaction action {};
+  action.sa_sigaction = on_trap;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGTRAP, &action, nullptr);
+}
+
+PROBE(void, startStepping)(JNIEnv* jni, jclass, jlong budget) {
+  stepper->start(Probe::of(jni).handles.java_thread_of(jni), budget);
+  asm volatile("int3" ::: "memory");
+}
+
+PROBE(void, stopStepping)(JNIEnv*, jclass) {
+  stepper->stop();
+  asm volatile("nop; nop" ::: "memory");
+  stepper->tally(totals);
+}
+
+PROBE(jlong, steps)(JNIEnv*, jclass) { return totals["steps"]; }
+
+PROBE(jstring, steppingReport)(JNIEnv* jni, jclass) {
+  stepper->recordings.flush();
+  return to_java(jni, totals);
+}
+
+PROBE(jlongArray, edges)(JNIEnv* jni, jclass) {
+  const std::vector<jlong> values = stepper->edges();
+  jlongArray array = jni->NewLongArray(static_cast<jsize>(values.size()));
+  jni->SetLongArrayRegion(array, 0, static_cast<jsize>(values.size()), values.data());
+  return array;
+}
+
+}  // namespace probe

@@ -1,0 +1,25 @@
+package jstk.test;
+
+/** Native code that behaves as applications' does. */
+final class Natives {
+  static {
+    Support.loadHarness();
+  }
+
+  private Natives() {}
+
+  /** Spins until released, or sleeps in poll for ever. */
+  static native void hold(boolean spin);
+  static native int holding();
+  static native void releaseSpinners();
+  /** How often a poll in `hold` has failed with EINTR. */
+  static native int interruptions();
+  static native void callBack(Runnable target);
+  static native int add(int left, int right);
+  static native void exit(int status);
+  static native void forkAndExit();
+  static native void blockTrap(boolean blocked);
+  static native void handleTrap();
+  static native void trap();
+  static native int handledTraps();
+}

@@ -1,0 +1,121 @@
+package jstk.test;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** The capture signal among other users of signals, and threads that come, go and refuse it. */
+final class Signals {
+  private static volatile boolean blocking = true;
+  private static volatile boolean started;
+  private static volatile long sink;
+
+  private Signals() {}
+
+  private static Thread spinner() {
+    return Support.daemon("spinner", () -> Support.descend(10, () -> {
+      started = true;
+      while (true) sink++;
+    }));
+  }
+
+  private static Thread runningSpinner() {
+    Thread thread = spinner();
+    Support.await(() -> started);
+    return thread;
+  }
+
+  private static void checkAnswers(Thread thread) {
+    for (int i = 0; i < 20; i++) Support.check(Jvmti.frameCount(true, thread) > 10, "a running thread's stack");
+  }
+
+  private static void earlierHandler() {
+    Natives.handleTrap();
+    checkAnswers(runningSpinner());
+    Support.checkEqual(0, Natives.handledTraps(), "jstk's signals that reached the earlier handler");
+    Natives.trap();
+    Support.checkEqual(1, Natives.handledTraps(), "foreign signals that reached it");
+  }
+
+  private static void laterHandler() {
+    Thread thread = runningSpinner();
+    checkAnswers(thread);
+    Natives.handleTrap();
+    checkAnswers(thread);
+    Support.checkEqual(0, Natives.handledTraps(), "jstk's signals that reached the later handler");
+  }
+
+  private static void noHandler() {
+    checkAnswers(runningSpinner());
+    Natives.trap();
+  }
+
+  private static void blocked() {
+    Thread thread = Support.daemon("blocker", () -> Support.descend(10, () -> {
+      Natives.blockTrap(true);
+      started = true;
+      while (blocking) sink++;
+      Natives.blockTrap(false);
+      started = false;
+      while (true) sink++;
+    }));
+    Support.await(() -> started);
+    Support.checkEqual(-Jvmti.INTERNAL, Jvmti.frameCount(true, thread), "a thread that blocks the signal");
+    blocking = false;
+    Support.await(() -> !started);
+    checkAnswers(thread);
+  }
+
+  /** Many callers ask at once, for one long-lived thread and for threads that are just starting or ending. */
+  private static void crowd() throws InterruptedException {
+    Thread steady = runningSpinner();
+    AtomicReference<Thread> passing = new AtomicReference<>(steady);
+    Support.daemon("churn", () -> {
+      while (true) {
+        Thread thread = new Thread(() -> Support.descend(5, Thread::yield));
+        passing.set(thread);
+        Support.start(thread);
+        while (thread.isAlive()) Thread.yield();
+      }
+    });
+    int depth = Jvmti.frameCount(false, steady);
+    List<Thread> callers = new ArrayList<>();
+    for (int i = 0; i < 150; i++) {
+      callers.add(Support.daemon("caller", () -> {
+        for (int call = 0; call < 60; call++) {
+          Support.checkEqual(depth, Jvmti.frameCount(true, steady), "the steady thread's depth");
+          int count = Jvmti.frameCount(true, passing.get());
+          Support.check(count >= 0 || count == -Jvmti.THREAD_NOT_ALIVE, "a passing thread gave " + count);
+        }
+      }));
+    }
+    for (Thread caller : callers) caller.join();
+  }
+
+  private static int recurse(Object maybeNull) {
+    try {
+      return maybeNull.hashCode();
+    } catch (NullPointerException e) {
+      return recurse(maybeNull) + 1;
+    }
+  }
+
+  /** Signals that arrive inside HotSpot's own fault handler, and at the very end of the stack. */
+  private static void faults() {
+    Thread thread = Support.start(new Thread(null, () -> {
+      while (true) {
+        try {
+          sink += recurse(null);
+        } catch (StackOverflowError e) {
+          started = true;
+        }
+      }
+    }, "faulter", 256 << 10));
+    Support.await(() -> started);
+    for (int i = 0; i < 5000; i++) Support.check(Jvmti.frameCount(true, thread) > 0, "a faulting thread's stack");
+  }
+
+  public static void main(String[] args) throws Exception {
+    Signals.class.getDeclaredMethod(args[0]).invoke(null);
+  }
+}

@@ -1,0 +1,42 @@
+"""Walks at every instruction of a single-stepped thread, and at random moments of real programs."""
+import subprocess
+
+import pytest
+
+from jvms import BUILD, counts_in
+
+STEPPING_FLAGS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-Xbatch", "-XX:CompileCommand=quiet",
+                  "-XX:CompileCommand=exclude,*::interpreted*", "-XX:CompileCommand=dontinline,*::outOfLine*",
+                  "-XX:Tier3BackEdgeThreshold=250", "-XX:Tier0BackedgeNotifyFreqLog=6"]
+PLACES = ["Interpreter", "C1 method", "C2 method", "C1 OSR", "native nmethod", "I2C/C2I adapters", "MethodHandles adapters",
+          "vtable chunks", "StubRoutines", "ic_miss", "SafepointBlob", "DeoptimizationBlob", "UncommonTrapBlob", "ExceptionBlob",
+          "libjvm.so", "libc.so", "[vdso]"]
+
+
+def step(jdk, steps, flags):
+    foreign = ["jstk.test.ForeignCalls"] if jdk.version > 21 else []
+    result = jdk.run(STEPPING_FLAGS + flags, "Stepping", steps, "walks.bin", *foreign)
+    return counts_in(result.stdout), result.stdout + result.stderr
+
+
+def check_steps(counts, report):
+    assert counts.get("wrong", 0) == 0 and counts["impossible edges"] == 0 and counts["edges"] > 500, report
+    assert counts.get("short", 0) < counts["steps"] / 1000, report
+
+
+def test_a_million_instructions(jdk):
+    counts, report = step(jdk, 1_000_000, ["-XX:+UseG1GC"])
+    print(report)
+    check_steps(counts, report)
+    assert counts["steps"] >= 1_000_000
+    places = PLACES + (["upcall_stub", "nep_invoker_blob"] if jdk.version > 21 else [])
+    assert [place for place in places if not any(name.startswith("steps in ") and place in name for name in counts)] == []
+    # The walks that it recorded are repeated without a JVM, and with each of their reads failing in turn.
+    subprocess.run([BUILD / "jstk_unit_tests", "[recorded]"], env={"JSTK_RECORDED_WALKS": "walks.bin"}, check=True)
+
+
+@pytest.mark.parametrize("workload", ["Javac", "WebServer", "Sqlite"])
+def test_random_signals_reach_the_root(jdk, workload):
+    result = jdk.run([], "Probe", workload, 3000)
+    counts = counts_in(result.stdout)
+    assert counts["in Java threads"] > 300 and counts.get("short", 0) <= 15, result.stdout + result.stderr

@@ -1,0 +1,80 @@
+"""The C API against HotSpot's own answers."""
+import re
+import signal
+
+import pytest
+
+from jvms import BUILD, POLLLESS, agent, read_records
+
+
+def stats():
+    return read_records("out.json")[-1]
+
+
+@pytest.mark.parametrize("capture", ["auto", "signal"])
+@pytest.mark.parametrize("load", ["launch", "attach"])
+def test_five_frame_counts(jdk, load, capture):
+    options = f"out.json,dump=off,threads=none,capture={capture}"
+    with jdk.start([agent(options)] if load == "launch" else [], "FrameCounts") as program:
+        program.expect()
+        assert load == "launch" or jdk.attach(program.pid, options)
+        interruptions = int(program.finish().split()[-1])
+    # Only a signal breaks the sleeping leaves' system call.
+    assert (interruptions > 0) == (capture == "signal")
+    assert stats()["api_calls"] == 20 and stats()["jvm_fallbacks"] == {}
+
+
+@pytest.mark.parametrize("capture", ["auto", "signal"])
+def test_every_argument_and_error(jdk, capture):
+    jdk.run([agent(f"out.json,dump=off,capture={capture}")], "Specification")
+    assert stats()["api_calls"] > 300 and stats()["jvm_fallbacks"] == {}
+
+
+def test_standing_by_serves_the_api_and_writes_nothing(jdk, tmp_path):
+    result = jdk.run([agent()], "FrameCounts")
+    assert result.stderr == "" and list(tmp_path.iterdir()) == []
+
+
+def test_linking_is_enough_and_phases_are_checked(jdk):
+    result = jdk.run([f"-agentpath:{BUILD}/libjstk_c_client.so"], "Workloads", "Javac", 0)
+    assert result.stdout.splitlines() == ["loading: error 112, -1 frames", "live: error 0, 0 frames", "dead: error 112, -1 frames"]
+
+
+def test_suspended_javac_equals_hotspot(jdk):
+    result = jdk.run([agent("out.json,dump=off")], "SuspendAndCompare", "Javac", 3000)
+    frames, methods = map(int, re.findall(r"\d+", result.stdout))
+    assert frames > 3000 * 15 and methods > 200
+    assert stats()["api_calls"] == 6000 and stats()["jvm_fallbacks"] == {}
+
+
+def test_loop_without_a_poll_answers_where_hotspot_hangs(jdk):
+    with jdk.start([agent(), *POLLLESS], "Stuck") as program:
+        methods = program.expect("asking HotSpot")[-1]
+        assert re.fullmatch(r"methods (mix )?(innerStep )?pollless lambda\$startCulprit\$0 run (runWith )?run", methods)
+        assert not program.has_output(1)
+
+
+@pytest.mark.parametrize("case", ["earlierHandler", "crowd", "faults"])
+def test_signals(jdk, case):
+    jdk.run([agent("out.json,dump=off"), "-XX:TieredStopAtLevel=1"], "Signals", case)
+    assert stats()["signals"] > 0 and stats()["jvm_fallbacks"] == {}
+
+
+def test_thread_that_blocks_the_signal_is_an_error(any_jdk):
+    any_jdk.run([agent("out.json,dump=off")], "Signals", "blocked")
+    assert stats()["failed_walks"] == {"signal_blocked": 1}
+
+
+def test_handler_installed_later_gets_no_signal_of_ours(any_jdk):
+    result = any_jdk.run([agent("out.json,dump=off")], "Signals", "laterHandler")
+    assert stats()["jvm_fallbacks"] == {"signal_clash": 20}
+    assert "choose another signal with signal=" in result.stderr
+
+
+def test_another_signal_avoids_the_clash(any_jdk):
+    any_jdk.run([agent("out.json,dump=off,signal=SIGPROF")], "Signals", "laterHandler")
+    assert stats()["signals"] >= 40 and stats()["jvm_fallbacks"] == {}
+
+
+def test_foreign_trap_without_a_handler_is_still_fatal(any_jdk):
+    any_jdk.run([agent()], "Signals", "noHandler", status=-signal.SIGTRAP)
