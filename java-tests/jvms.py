@@ -21,7 +21,7 @@ JARS = [root / "usr/share/java" / f"{name}.jar" for root in ROOTS
         for name in ["sqlite-jdbc"] + [f"tomcat9-{part}" for part in TOMCAT_PARTS]]
 CLASS_PATH = os.pathsep.join(str(path) for path in [CLASSES] + JARS if path.exists())
 LIBRARY_PATH = os.pathsep.join([str(BUILD)] + [str(root / "usr/lib/x86_64-linux-gnu/jni") for root in ROOTS])
-POLLLESS = ["-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation", "-Xbatch", "-XX:+UseSerialGC"]
+POLLLESS = ["-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation", "-Xbatch", "-XX:InlineSmallCode=20000"]
 TIMEOUT = 300
 
 

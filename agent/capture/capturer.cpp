@@ -1,10 +1,10 @@
 #include "capture/capturer.h"
 
+#include <bit>
 #include <deque>
 
 #include "capture/guarded_memory.h"
 #include "capture/signal_handler.h"
-#include "capture/thread_clock.h"
 #include "core/walk/retry.h"
 
 namespace jstk {
@@ -14,6 +14,15 @@ using namespace std::chrono_literals;
 
 constexpr Duration kDeadline = 1s;
 constexpr unsigned kInPlaceAttempts = 3;
+
+// A sleeper's stack is in no cache, and a walk would fetch it one frame after the other.
+void prefetch_stack(Address sp, Address end) {
+  constexpr Address kReach = 4096;
+  constexpr Address kCacheLine = 64;
+  for (Address line = sp; sp != 0 && line < std::min(end, sp + kReach); line += kCacheLine) {
+    __builtin_prefetch(std::bit_cast<const void*>(line));
+  }
+}
 
 WalkResult ended(WalkEnd end) { return {.end = end}; }
 
@@ -123,10 +132,11 @@ bool Capturer::read_java_frames_in_place(Capture& capture) {
   JavaThread<GuardedMemory> thread(memory, jvm_.context.layout, capture.thread_.java_thread);
   Slot& slot = capture.lease_.slot();
   for (unsigned attempt = 0; attempt < kInPlaceAttempts && thread.is_outside_jvm(); ++attempt) {
-    const std::int64_t before = thread_cpu_time(capture.thread_.tid);
-    if (before < 0 || !thread.is_outside_jvm()) return false;
+    prefetch_stack(thread.anchor().sp, thread.stack().end);
+    const StillnessWatch::Mark before = stillness_.begin(capture.thread_.tid);
+    if (!thread.is_outside_jvm()) return false;
     capture.result_ = walk_from_anchor(jvm_.context, slot.request, slot.scratch);
-    if (thread_cpu_time(capture.thread_.tid) == before) return true;
+    if (stillness_.has_lain_still(capture.thread_.tid, before)) return true;
   }
   return false;
 }

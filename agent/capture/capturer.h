@@ -6,6 +6,7 @@
 
 #include "capture/counters.h"
 #include "capture/slot_pool.h"
+#include "capture/thread_clock.h"
 #include "core/dump/jvm_view.h"
 #include "core/dump/stack_source.h"
 
@@ -74,6 +75,7 @@ class Capturer : public StackSource {
   std::atomic<CaptureSettings> settings_{};
   std::mutex install_mutex_;
   CaptureCounters counters_;
+  StillnessWatch stillness_;
   SlotPool pool_;
 };
 

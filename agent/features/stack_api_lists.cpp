@@ -73,9 +73,9 @@ jvmtiError StackApi::get_thread_list_stack_traces(Caller caller, jint thread_cou
   auto* infos = reinterpret_cast<jvmtiStackInfo*>(block);
   auto* all_frames = reinterpret_cast<jvmtiFrameInfo*>(block + infos_size);
   std::copy(frames.begin(), frames.end(), all_frames);
+  const ThreadHandles::StateReader states(handles_, caller.jvmti);
   for (std::size_t i = 0; i < slices.size(); ++i) {
-    infos[i] = {threads[i], 0, all_frames + slices[i].first, slices[i].second};
-    caller.jvmti->GetThreadState(threads[i], &infos[i].state);
+    infos[i] = {threads[i], states.state_of(threads[i]), all_frames + slices[i].first, slices[i].second};
   }
   *stacks = infos;
   return JVMTI_ERROR_NONE;

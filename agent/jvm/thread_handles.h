@@ -29,6 +29,19 @@ class ThreadHandles {
   ThreadTarget resolve(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) const;
   [[nodiscard]] std::int64_t id_of(JNIEnv* jni, jthread thread) const { return jni->GetLongField(thread, id_); }
 
+  // JVMTI's thread state. From JDK 21 on the JVM takes time in proportion to all threads for each answer,
+  // so there it is read from memory where that is certain to give the same.
+  class StateReader {
+   public:
+    StateReader(const ThreadHandles& handles, jvmtiEnv* jvmti);
+    jint state_of(jthread thread) const;
+
+   private:
+    const Vm& vm_;
+    jvmtiEnv* jvmti_;
+    bool may_peek_ = false;
+  };
+
  private:
   [[nodiscard]] Address peek_java_thread(jthread thread) const;
   [[nodiscard]] ThreadRef with_tid(Address java_thread) const;

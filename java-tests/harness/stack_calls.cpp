@@ -28,7 +28,7 @@ jvmtiEnv* installed(jvmtiEnv* env) {
 
 jvmtiEnv* with_capabilities(jvmtiEnv* env) {
   jvmtiCapabilities wanted{};
-  wanted.can_suspend = wanted.can_get_bytecodes = wanted.can_get_constant_pool = 1;
+  wanted.can_get_bytecodes = wanted.can_get_constant_pool = 1;
   env->AddCapabilities(&wanted);
   return env;
 }
@@ -135,7 +135,13 @@ HARNESS(jlongArray, Jvmti_misuse)(JNIEnv* jni, jclass, jboolean jstk) {
   return to_java(jni, errors);
 }
 
-HARNESS(jint, Jvmti_suspend)(JNIEnv* jni, jclass, jobject thread) { return environment(jni, JNI_FALSE)->SuspendThread(thread); }
+HARNESS(jint, Jvmti_suspend)(JNIEnv* jni, jclass, jobject thread) {
+  jvmtiCapabilities wanted{};
+  wanted.can_suspend = 1;
+  environment(jni, JNI_FALSE)->AddCapabilities(&wanted);
+  return environment(jni, JNI_FALSE)->SuspendThread(thread);
+}
+
 HARNESS(jint, Jvmti_resume)(JNIEnv* jni, jclass, jobject thread) { return environment(jni, JNI_FALSE)->ResumeThread(thread); }
 
 HARNESS(jstring, Jvmti_methodName)(JNIEnv* jni, jclass, jlong id) {

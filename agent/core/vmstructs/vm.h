@@ -54,6 +54,7 @@ struct ObjectLayout {
   Offset thread_status = 0;
   Offset thread_daemon = 0;
   Offset thread_priority = 0;
+  Offset thread_interrupted = kAbsent;
   Offset virtual_carrier = 0;
   Offset virtual_state = 0;
   Offset virtual_continuation = 0;

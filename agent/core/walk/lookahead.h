@@ -136,6 +136,8 @@ class Lookahead {
   // A stub publishes its frame before it calls the JVM, and from there the JVM trusts the frame size.
   Outcome anchor_landmark(const Instruction& in) {
     if (!stores_to_anchor(in, layout_.thread.anchor_sp) || code_.frame_size(blob_.address) == 0) return std::nullopt;
+    // The same instruction clears the anchor again, from a register that holds zero.
+    if (machine.get(in.reg).value_or(0) == 0) return std::nullopt;
     if (blob_.kind == BlobKind::Deoptimization && has_passed_call_) return kDeadEnd;
     // The safepoint handler fills in its return address after this point.
     if (blob_.kind == BlobKind::Safepoint) return std::nullopt;

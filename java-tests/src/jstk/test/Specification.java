@@ -67,7 +67,10 @@ final class Specification {
     Jvmti.checkSame(Jvmti.stackTrace(false, deep, -5, 9), Jvmti.stackTrace(true, deep, -5, 9), "a deep stack's root");
     Support.checkEqual(Arrays.toString(Jvmti.misuse(false)), Arrays.toString(Jvmti.misuse(true)), "misuse");
 
+    Thread.currentThread().interrupt();
     compareLists(null);
+    Thread.interrupted();
+    Jvmti.suspend(parked);
     compareLists(new Object[] {parked, Thread.currentThread(), ended, deep, new Thread(), parked});
     Support.checkEqual((long) Jvmti.INVALID_THREAD, Jvmti.stackTraces(true, new Object[] {parked, "no thread"}, 5)[0], "a list");
   }
