@@ -22,7 +22,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   (void)options;
   (void)reserved;
   (*vm)->GetEnv(vm, (void**)&jvmti, JVMTI_VERSION_1_2);
-  if (jstk_install(jvmti) != JVMTI_ERROR_NONE || (*jvmti)->GetFrameCount != jstk_GetFrameCount) return JNI_ERR;
+  if (jstk_install(jvmti) != JVMTI_ERROR_NONE || (*jvmti)->GetFrameCount != jstk_GetFrameCount)
+    return JNI_ERR;
   report("loading");
   callbacks.VMDeath = on_death;
   (*jvmti)->SetEventCallbacks(jvmti, &callbacks, (jint)sizeof callbacks);

@@ -3,9 +3,9 @@ import pytest
 import jvms
 
 
-def pytest_sessionstart(session):
-    if not hasattr(session.config, "workerinput"):
-        jvms.compile_programs()
+@pytest.fixture(scope="session", autouse=True)
+def compiled_programs():
+    jvms.compile_programs()
 
 
 def jdk_or_skip(version):

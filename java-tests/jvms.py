@@ -1,4 +1,5 @@
 """Finds the JDKs, compiles the test programs and runs them. Shared by the tests and the benchmarks."""
+import fcntl
 import functools
 import json
 import os
@@ -19,7 +20,7 @@ ROOTS = (Path("/"), CACHE / "root")
 TOMCAT_PARTS = "catalina coyote util util-scan juli servlet-api annotations-api api jaspic-api jni".split()
 JARS = [root / "usr/share/java" / f"{name}.jar" for root in ROOTS
         for name in ["sqlite-jdbc"] + [f"tomcat9-{part}" for part in TOMCAT_PARTS]]
-CLASS_PATH = os.pathsep.join(str(path) for path in [CLASSES] + JARS if path.exists())
+CLASS_PATH = os.pathsep.join(str(path) for path in [CLASSES] + [jar for jar in JARS if jar.exists()])
 LIBRARY_PATH = os.pathsep.join([str(BUILD)] + [str(root / "usr/lib/x86_64-linux-gnu/jni") for root in ROOTS])
 POLLLESS = ["-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation", "-Xbatch", "-XX:InlineSmallCode=20000"]
 TIMEOUT = 300
@@ -85,10 +86,10 @@ class Program:
         return bool(select.select([self.process.stdout], [], [], seconds)[0])
 
     def expect(self, wanted="ready"):
-        """Returns the lines before the wanted one."""
+        """Returns the lines before the one that matches `wanted`."""
         lines = []
         while self.has_output(TIMEOUT) and (line := self.process.stdout.readline().decode(errors="replace")):
-            if line.rstrip("\n") == wanted:
+            if re.fullmatch(wanted, line.rstrip("\n")):
                 return lines
             lines.append(line.rstrip("\n"))
         raise AssertionError(f"no line {wanted!r} in {lines}\n{self.stderr()}")
@@ -140,8 +141,9 @@ class Jdk:
 
     def attach(self, pid, options, library=AGENT):
         """Whether the agent accepted."""
-        answer = self.jcmd(pid, "JVMTI.agent_load", library, f'"{options}"')
-        return "return code: 0" in answer or "Command executed successfully" in answer
+        if self.version == 8:  # Its jcmd cannot load agents.
+            return subprocess.run(self.command([], "Attach", pid, library, options), capture_output=True).returncode == 0
+        return "return code: 0" in self.jcmd(pid, "JVMTI.agent_load", library, f'"{options}"')
 
     @functools.lru_cache(maxsize=None)
     def accepts(self, *flags):
@@ -166,13 +168,25 @@ def jdks():
 
 
 def compile_programs():
+    """Unless they are up to date. Tests run in several processes."""
+    CLASSES.mkdir(exist_ok=True)
+    state = repr([sorted(jdks()), sorted((str(path), path.stat().st_mtime_ns) for path in HERE.rglob("*.java"))])
+    with (CLASSES / "compiled-from").open("a+") as stamp:
+        fcntl.flock(stamp, fcntl.LOCK_EX)
+        stamp.seek(0)
+        if stamp.read() != state:
+            run_javac()
+            stamp.truncate(0)
+            stamp.write(state)
+
+
+def run_javac():
     """With the newest compiler, whose lint knows most, for the oldest JVM."""
     assert jdks(), "no JDK 8, 11, 17, 21 or 25 was found; run scripts/setup.sh"
     newest = jdks()[max(jdks())]
     target = ["--release", "8"] if newest.version > 8 else []
     lint = "-Xlint:all,-options,-path" + (",-restricted" if newest.version > 21 else "")
     sources = [*HERE.glob("src/jstk/test/*.java"), *HERE.glob("workloads/jstk/test/*.java")]
-    CLASSES.mkdir(exist_ok=True)
     subprocess.run([newest.tool("javac"), *target, lint, "-Werror", "-g", "-cp", CLASS_PATH, "-d", CLASSES, *sources], check=True)
     if newest.version > 21:
         subprocess.run([newest.tool("javac"), lint, "-Werror", "-cp", CLASSES, "-d", CLASSES, *HERE.glob("src22/jstk/test/*.java")],

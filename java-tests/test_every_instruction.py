@@ -40,3 +40,4 @@ def test_random_signals_reach_the_root(jdk, workload):
     result = jdk.run([], "Probe", workload, 3000)
     counts = counts_in(result.stdout)
     assert counts["in Java threads"] > 300 and counts.get("short", 0) <= 15, result.stdout + result.stderr
+    assert counts["impossible edges"] == 0, result.stderr

@@ -35,7 +35,8 @@ struct RecordedWalk {
   }
 
   bool read(std::istream& in) {
-    return in.read(reinterpret_cast<char*>(&start), sizeof start) && read_list(in, frames) && read_list(in, memory);
+    return in.read(reinterpret_cast<char*>(&start), sizeof start) && read_list(in, frames) &&
+           read_list(in, memory);
   }
 
  private:
@@ -51,7 +52,8 @@ struct RecordedWalk {
     std::size_t size = 0;
     in.read(reinterpret_cast<char*>(&size), sizeof size);
     list.resize(size);
-    return !in.read(reinterpret_cast<char*>(list.data()), static_cast<std::streamsize>(size * sizeof(T))).fail();
+    return !in.read(reinterpret_cast<char*>(list.data()), static_cast<std::streamsize>(size * sizeof(T)))
+                .fail();
   }
 };
 

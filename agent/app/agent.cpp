@@ -17,7 +17,8 @@ namespace {
 std::atomic<Agent*> the_agent{nullptr};
 std::mutex creation_mutex;
 
-// HotSpot marks a live environment in the word after its function table. Asking it would wait for a safepoint.
+// HotSpot marks a live environment in the word after its function table. Asking it would wait for a
+// safepoint.
 bool looks_live(jvmtiEnv* env) {
   constexpr std::int32_t kLiveMark = 0x71ee;
   return GuardedMemory().i32(reinterpret_cast<Address>(env) + kWord) == kLiveMark;
@@ -41,8 +42,8 @@ Agent::Agent(JavaVM* java_vm, bool at_launch)
     : java_vm_(java_vm), vm_(memory_, symbols_of(java_vm)), method_ids_(vm_.tables.version()) {
   claim_process();
   make_positions_precise(at_launch);
-  // -Xcheck:jni reports a handler in front of HotSpot's, but not one that HotSpot chains to.
-  if (at_launch && vm_.flags.is_on("CheckJNICalls") && vm_.flags.is_on("UseSignalChaining")) install_fault_guard();
+  // With -Xcheck:jni the JVM would report our fault handler on the application's stdout.
+  if (vm_.flags.is_on("CheckJNICalls")) GuardedMemory::read_through_kernel();
 }
 
 // Has the compilers record positions between safepoints too. The generated code stays the same.
@@ -57,7 +58,7 @@ Agent::Engine* Agent::engine() {
   if (Engine* ready = engine_.load(std::memory_order_acquire)) return ready;
   const std::lock_guard lock(mutex_);
   if (engine_ == nullptr && vm_.is_running()) {
-    install_fault_guard();
+    if (GuardedMemory::is_direct()) install_fault_guard();
     vm_.resolve_running();
     auto* created = new Engine(vm_);
     created->capturer.configure(capture_settings_);
@@ -77,21 +78,20 @@ void Agent::connect_to_jvm(JNIEnv* jni, bool needs_all_ids) {
   open_jvmti();
   if (handles_ == nullptr) handles_ = new ThreadHandles(vm_, jni);
   method_ids_.start(jvmti_, jni, needs_all_ids);
-  if (api_ == nullptr && method_ids_.is_complete() && (needs_all_ids || vm_.tables.version() > 8)) {
-    api_ = new StackApi(vm_, engine()->capturer, *handles_, api_counters_);
-  }
+  if (api_ == nullptr) api_ = new StackApi(vm_, engine()->capturer, *handles_, api_counters_);
 }
 
 jvmtiError Agent::admit(jvmtiEnv* env, JNIEnv** jni) {
   const bool attached = java_vm_->GetEnv(reinterpret_cast<void**>(jni), JNI_VERSION_1_6) == JNI_OK;
-  if (attached && api_.load(std::memory_order_relaxed) != nullptr && !exiting_ && looks_live(env)) return JVMTI_ERROR_NONE;
+  const bool is_ready = api_ != nullptr && method_ids_.is_complete() && !exiting_;
+  if (attached && is_ready && looks_live(env)) return JVMTI_ERROR_NONE;
   jvmtiPhase phase{};
   const jvmtiError error = env->GetPhase(&phase);
   if (error != JVMTI_ERROR_NONE) return error;
   if (phase != JVMTI_PHASE_LIVE) return JVMTI_ERROR_WRONG_PHASE;
   if (!attached) return JVMTI_ERROR_UNATTACHED_THREAD;
   connect_to_jvm(*jni, true);
-  return api_ != nullptr ? JVMTI_ERROR_NONE : JVMTI_ERROR_INTERNAL;
+  return JVMTI_ERROR_NONE;
 }
 
 void Agent::configure(const Options& options, bool at_launch) {
@@ -100,7 +100,8 @@ void Agent::configure(const Options& options, bool at_launch) {
   // On JDK 21 and later, the mere existence of a JVMTI environment slows the mounting of virtual threads.
   if (!options.file.empty() || vm_.tables.version() < 21) {
     open_jvmti();
-    if (!at_launch && java_vm_->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_6) == JNI_OK) connect_to_jvm(jni, false);
+    if (!at_launch && java_vm_->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_6) == JNI_OK)
+      connect_to_jvm(jni, false);
   }
   configure_log(options.log_level, expand_file_name(options.log_file, pid_, start_time_us_));
   std::shared_ptr<RecordWriter> writer = writer_for(expand_file_name(options.file, pid_, start_time_us_));
@@ -164,7 +165,8 @@ void Agent::on_thread_event(JNIEnv* jni, jthread thread, bool started) {
   const ThreadRecord record = describe_thread_event(jvmti_, jni, *handles_, thread, started);
   for (const auto& recording : active_recordings()) {
     const Options& options = recording->options();
-    if (options.thread_events && options.wants_thread(record.name)) recording->writer().write(to_json_line(record));
+    if (options.thread_events && options.wants_thread(record.name))
+      recording->writer().write(to_json_line(record));
   }
 }
 
@@ -180,7 +182,9 @@ void Agent::on_quit_signal() {
   for (const auto& recording : active_recordings()) recording->request_dump("sigquit");
 }
 
-HeaderRecord Agent::header() { return {unix_time_us(), pid_, vm_.tables.release(), vm_.tables.version(), {}}; }
+HeaderRecord Agent::header() {
+  return {unix_time_us(), pid_, vm_.tables.release(), vm_.tables.version(), {}};
+}
 
 std::optional<Dump> Agent::dump(const Options& options, const std::string& reason) {
   Engine* running = engine();
@@ -199,7 +203,8 @@ StatsRecord Agent::stats() {
                   {"timeouts", capture.failed[static_cast<std::size_t>(WalkEnd::Timeout)].get()},
                   {"api_calls", api_counters_.calls.get()}};
   for (std::size_t i = 0; i < capture.failed.size(); ++i) {
-    if (capture.failed.at(i).get() != 0) stats.failed_walks.emplace_back(kWalkEndNames.at(i), capture.failed.at(i).get());
+    if (capture.failed.at(i).get() != 0)
+      stats.failed_walks.emplace_back(kWalkEndNames.at(i), capture.failed.at(i).get());
   }
   for (std::size_t i = 0; i < kFallbackNames.size(); ++i) {
     const std::uint64_t count = api_counters_.fallbacks.at(i).get();

@@ -37,7 +37,8 @@ jvmtiError answer(jvmtiEnv* env, Arguments... arguments) noexcept {
     // A library that was only linked to, not loaded as an agent, starts on first use.
     if (JavaVM* vm = agent == nullptr ? find_created_jvm() : nullptr) agent = &Agent::obtain(vm, false);
     if (agent == nullptr) return JVMTI_ERROR_WRONG_PHASE;
-    return agent->answer(env, [&](StackApi& api, Caller caller) { return (api.*Function)(caller, arguments...); });
+    return agent->answer(env,
+                         [&](StackApi& api, Caller caller) { return (api.*Function)(caller, arguments...); });
   });
 }
 
@@ -57,8 +58,8 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserve
   return jstk::load(vm, options, false) ? JNI_OK : JNI_ERR;
 }
 
-jvmtiError jstk_GetStackTrace(jvmtiEnv* env, jthread thread, jint start_depth, jint max_frame_count, jvmtiFrameInfo* frames,
-                              jint* count) {
+jvmtiError jstk_GetStackTrace(jvmtiEnv* env, jthread thread, jint start_depth, jint max_frame_count,
+                              jvmtiFrameInfo* frames, jint* count) {
   return answer<&StackApi::get_stack_trace>(env, thread, start_depth, max_frame_count, frames, count);
 }
 
@@ -66,21 +67,24 @@ jvmtiError jstk_GetFrameCount(jvmtiEnv* env, jthread thread, jint* count) {
   return answer<&StackApi::get_frame_count>(env, thread, count);
 }
 
-jvmtiError jstk_GetFrameLocation(jvmtiEnv* env, jthread thread, jint depth, jmethodID* method, jlocation* location) {
+jvmtiError jstk_GetFrameLocation(jvmtiEnv* env, jthread thread, jint depth, jmethodID* method,
+                                 jlocation* location) {
   return answer<&StackApi::get_frame_location>(env, thread, depth, method, location);
 }
 
-jvmtiError jstk_GetAllStackTraces(jvmtiEnv* env, jint max_frame_count, jvmtiStackInfo** stacks, jint* thread_count) {
+jvmtiError jstk_GetAllStackTraces(jvmtiEnv* env, jint max_frame_count, jvmtiStackInfo** stacks,
+                                  jint* thread_count) {
   return answer<&StackApi::get_all_stack_traces>(env, max_frame_count, stacks, thread_count);
 }
 
-jvmtiError jstk_GetThreadListStackTraces(jvmtiEnv* env, jint thread_count, const jthread* threads, jint max_frame_count,
-                                         jvmtiStackInfo** stacks) {
+jvmtiError jstk_GetThreadListStackTraces(jvmtiEnv* env, jint thread_count, const jthread* threads,
+                                         jint max_frame_count, jvmtiStackInfo** stacks) {
   return answer<&StackApi::get_thread_list_stack_traces>(env, thread_count, threads, max_frame_count, stacks);
 }
 
 jvmtiError jstk_install(jvmtiEnv* env) {
   return jstk::with_errors_translated(env, [env] {
-    return jstk::replace_stack_functions(env, {jstk_GetStackTrace, jstk_GetFrameCount, jstk_GetFrameLocation});
+    return jstk::replace_stack_functions(env,
+                                         {jstk_GetStackTrace, jstk_GetFrameCount, jstk_GetFrameLocation});
   });
 }

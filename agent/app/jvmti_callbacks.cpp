@@ -13,7 +13,8 @@ void tell(Arguments... arguments) {
 }
 
 void set(jvmtiEnv* jvmti, std::initializer_list<jvmtiEvent> events, bool on) {
-  for (const jvmtiEvent event : events) jvmti->SetEventNotificationMode(on ? JVMTI_ENABLE : JVMTI_DISABLE, event, nullptr);
+  for (const jvmtiEvent event : events)
+    jvmti->SetEventNotificationMode(on ? JVMTI_ENABLE : JVMTI_DISABLE, event, nullptr);
 }
 
 }  // namespace
@@ -30,9 +31,15 @@ jvmtiEnv* open_jvmti_with_callbacks(JavaVM* vm) {
   jvmtiEventCallbacks callbacks{};
   callbacks.VMInit = [](jvmtiEnv*, JNIEnv* jni, jthread) { tell<&Agent::on_vm_init>(jni); };
   callbacks.VMDeath = [](jvmtiEnv*, JNIEnv*) { tell<&Agent::on_exit>(); };
-  callbacks.ClassPrepare = [](jvmtiEnv*, JNIEnv*, jthread, jclass klass) { tell<&Agent::on_class_prepare>(klass); };
-  callbacks.ThreadStart = [](jvmtiEnv*, JNIEnv* jni, jthread thread) { tell<&Agent::on_thread_event>(jni, thread, true); };
-  callbacks.ThreadEnd = [](jvmtiEnv*, JNIEnv* jni, jthread thread) { tell<&Agent::on_thread_event>(jni, thread, false); };
+  callbacks.ClassPrepare = [](jvmtiEnv*, JNIEnv*, jthread, jclass klass) {
+    tell<&Agent::on_class_prepare>(klass);
+  };
+  callbacks.ThreadStart = [](jvmtiEnv*, JNIEnv* jni, jthread thread) {
+    tell<&Agent::on_thread_event>(jni, thread, true);
+  };
+  callbacks.ThreadEnd = [](jvmtiEnv*, JNIEnv* jni, jthread thread) {
+    tell<&Agent::on_thread_event>(jni, thread, false);
+  };
   callbacks.GarbageCollectionStart = [](jvmtiEnv*) { tell<&Agent::on_gc_event>(true); };
   callbacks.GarbageCollectionFinish = [](jvmtiEnv*) { tell<&Agent::on_gc_event>(false); };
   callbacks.DataDumpRequest = [](jvmtiEnv*) { tell<&Agent::on_quit_signal>(); };

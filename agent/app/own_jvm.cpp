@@ -40,12 +40,15 @@ std::vector<std::string> loaded_library_names() {
 SymbolLookup symbols_of(JavaVM* vm) {
   Dl_info place{};
   const auto library = dladdr(vm, &place) != 0 ? loaded_library(place.dli_fname) : nullptr;
-  return [library](const std::string& name) { return reinterpret_cast<Address>(dlsym(library.get(), name.c_str())); };
+  return [library](const std::string& name) {
+    return reinterpret_cast<Address>(dlsym(library.get(), name.c_str()));
+  };
 }
 
 JavaVM* find_created_jvm() {
   const auto library = loaded_library("libjvm.so");
-  const auto list = reinterpret_cast<decltype(&JNI_GetCreatedJavaVMs)>(dlsym(library.get(), "JNI_GetCreatedJavaVMs"));
+  const auto list =
+      reinterpret_cast<decltype(&JNI_GetCreatedJavaVMs)>(dlsym(library.get(), "JNI_GetCreatedJavaVMs"));
   JavaVM* vm = nullptr;
   jsize count = 0;
   return list != nullptr && list(&vm, 1, &count) == JNI_OK && count == 1 ? vm : nullptr;
@@ -54,10 +57,12 @@ JavaVM* find_created_jvm() {
 void claim_process() {
   for (const std::string& name : loaded_library_names()) {
     const auto library = loaded_library(name.c_str());
-    const auto* active = library ? static_cast<bool*>(dlsym(library.get(), "jstk_private_is_active")) : nullptr;
+    const auto* active =
+        library ? static_cast<bool*>(dlsym(library.get(), "jstk_private_is_active")) : nullptr;
     Dl_info place{};
     if (active != nullptr && active != &jstk_private_is_active && *active && dladdr(active, &place) != 0) {
-      throw Error("jstk is already loaded from " + std::string(place.dli_fname) + "; give that path to reconfigure it");
+      throw Error("jstk is already loaded from " + std::string(place.dli_fname) +
+                  "; give that path to reconfigure it");
     }
   }
   jstk_private_is_active = true;

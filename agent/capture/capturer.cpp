@@ -66,7 +66,8 @@ void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t dep
   for (std::size_t index = 0; index < threads.size(); ++index) {
     // Never waits for a slot while holding one, or callers could starve each other.
     SlotLease lease;
-    while (!in_flight.empty() && (in_flight.size() == kMaxInFlight || !(lease = pool_.try_acquire()))) deliver_oldest();
+    while (!in_flight.empty() && (in_flight.size() == kMaxInFlight || !(lease = pool_.try_acquire())))
+      deliver_oldest();
     Capture capture(threads[index], depth, native_frames);
     if (prepare(capture, lease ? std::move(lease) : pool_.acquire(kDeadline))) start(capture);
     if (capture.signalled_at_) {
@@ -109,7 +110,8 @@ void Capturer::finish(Capture& capture) {
 
 bool Capturer::should_repeat(Capture& capture) {
   const WalkResult& result = capture.result_;
-  if (result.wanted_pc != 0 && capture.rule_loads_++ < kMaxRuleLoads && jvm_.unwind.prepare(result.wanted_pc)) return true;
+  if (result.wanted_pc != 0 && capture.rule_loads_++ < kMaxRuleLoads && jvm_.unwind.prepare(result.wanted_pc))
+    return true;
   if (!is_passing(result.end) || capture.retries_ == kMaxRetries) return false;
   // A sleeping thread stays as it is.
   if (capture.sleep_ && result.end != WalkEnd::HeapMoving && capture.retries_ > 0) return false;
@@ -153,8 +155,9 @@ bool Capturer::read_sleeper(Capture& capture) {
     // Outside a system call it waits in a page fault, where a signal breaks nothing and tells more.
     if (registers.pc != 0 && capture.sleep_->system_call < 0) break;
     do {
-      capture.result_ = registers.pc != 0 ? walk_from_registers(jvm_.context, slot.request, slot.scratch, registers)
-                                          : walk_from_anchor(jvm_.context, slot.request, slot.scratch);
+      capture.result_ = registers.pc != 0
+                            ? walk_from_registers(jvm_.context, slot.request, slot.scratch, registers)
+                            : walk_from_anchor(jvm_.context, slot.request, slot.scratch);
     } while (capture.result_.wanted_pc != 0 && capture.rule_loads_++ < kMaxRuleLoads &&
              jvm_.unwind.prepare(capture.result_.wanted_pc));
     capture.result_.wanted_pc = 0;

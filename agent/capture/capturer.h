@@ -54,9 +54,11 @@ class Capturer : public StackSource {
   Capture capture_self(Address java_thread, std::uint32_t depth);
   // The Java frames of another thread.
   Capture capture(const ThreadRef& thread, std::uint32_t depth);
-  // Java and native frames. Running threads are signalled together, so that their waits for a processor overlap.
+  // Java and native frames. Running threads are signalled together, so that their waits for a processor
+  // overlap.
   void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, const Receiver& receive) override;
-  void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, bool native_frames, const Receiver& receive);
+  void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, bool native_frames,
+                   const Receiver& receive);
 
  private:
   bool prepare(Capture& capture, SlotLease lease);

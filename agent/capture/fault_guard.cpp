@@ -24,8 +24,8 @@ extern const char kCodeEnd asm("__etext") __attribute__((visibility("hidden")));
 namespace {
 
 constexpr std::array kFaults = {SIGSEGV, SIGBUS};
-std::array<struct sigaction, kFaults.size()> previous_actions;
-bool installed = false;
+std::array<struct sigaction, kFaults.size()> previous_fault_actions;
+bool guard_is_installed = false;
 
 greg_t target_of(const std::int32_t& distance) { return reinterpret_cast<greg_t>(&distance) + distance; }
 
@@ -46,18 +46,18 @@ bool recover(greg_t& pc) {
 void on_fault(int signal, siginfo_t* info, void* context) {
   const bool from_kernel = info->si_code > 0;
   if (from_kernel && recover(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP])) return;
-  pass_on(previous_actions[signal == SIGSEGV ? 0 : 1], signal, info, context);
+  pass_on(previous_fault_actions[signal == SIGSEGV ? 0 : 1], signal, info, context);
 }
 
 }  // namespace
 
 void install_fault_guard() {
-  if (installed) return;
-  installed = true;
+  if (guard_is_installed) return;
+  guard_is_installed = true;
   for (std::size_t i = 0; i < kFaults.size(); ++i) {
-    sigaction(kFaults[i], nullptr, &previous_actions[i]);
+    sigaction(kFaults[i], nullptr, &previous_fault_actions[i]);
     // The earlier handler is called from ours, so it keeps the mask and flags that it asked for.
-    struct sigaction action = previous_actions[i];
+    struct sigaction action = previous_fault_actions[i];
     action.sa_sigaction = on_fault;
     action.sa_flags |= SA_SIGINFO;
     sigaction(kFaults[i], &action, nullptr);

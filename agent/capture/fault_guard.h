@@ -1,10 +1,10 @@
-// The SIGSEGV and SIGBUS handler behind GuardedMemory.
+// The SIGSEGV and SIGBUS handler behind DirectMemory.
 #pragma once
 
 namespace jstk {
 
-// Call once HotSpot has installed its own handlers, to go in front of them, or before, to be chained by
-// them. Later calls do nothing. The caller serialises calls.
+// Goes in front of HotSpot's handlers, and passes on every fault but our own. Later calls do nothing. The
+// caller serialises calls.
 void install_fault_guard();
 
 }  // namespace jstk

@@ -1,9 +1,24 @@
 #include "capture/guarded_memory.h"
 
-namespace jstk {
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
-bool GuardedMemory::copy(Address address, void* out, std::size_t size) {
-  GuardedMemory memory;
+#include <bit>
+
+namespace jstk {
+namespace {
+
+bool copy_through_kernel(Address address, void* out, std::size_t size) {
+  const iovec local{out, size};
+  const iovec remote{std::bit_cast<void*>(address), size};
+  return syscall(SYS_process_vm_readv, gettid(), &local, 1, &remote, 1, 0) == static_cast<long>(size);
+}
+
+}  // namespace
+
+bool DirectMemory::copy(Address address, void* out, std::size_t size) {
+  DirectMemory memory;
   auto* bytes = static_cast<std::uint8_t*>(out);
   std::size_t done = 0;
   for (; done + kWord <= size && !memory.faulted; done += kWord) {
@@ -12,6 +27,16 @@ bool GuardedMemory::copy(Address address, void* out, std::size_t size) {
   }
   for (; done < size && !memory.faulted; ++done) bytes[done] = memory.u8(address + done);
   return !memory.faulted;
+}
+
+bool GuardedMemory::copy(Address address, void* out, std::size_t size) {
+  return is_direct_ ? DirectMemory::copy(address, out, size) : copy_through_kernel(address, out, size);
+}
+
+bool GuardedMemory::read_through_kernel() {
+  bool copied = false;
+  if (copy_through_kernel(reinterpret_cast<Address>(&is_direct_), &copied, sizeof copied)) is_direct_ = false;
+  return !is_direct_;
 }
 
 }  // namespace jstk

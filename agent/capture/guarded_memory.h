@@ -25,7 +25,8 @@
 
 namespace jstk {
 
-class GuardedMemory {
+// Only while install_fault_guard is in force.
+class DirectMemory {
  public:
   [[gnu::always_inline]] std::uint8_t u8(Address address) {
     JSTK_GUARDED_LOAD("movzbl %a2, %k0");
@@ -49,6 +50,33 @@ class GuardedMemory {
   bool faulted = false;
 };
 
-static_assert(Memory<GuardedMemory>);
+// As DirectMemory, or through the kernel, which takes a microsecond a load but needs no fault handler.
+class GuardedMemory {
+ public:
+  // Returns false, and changes nothing, if the kernel refuses.
+  static bool read_through_kernel();
+  static bool is_direct() { return is_direct_; }
+
+  std::uint8_t u8(Address address) { return load<std::uint8_t, &DirectMemory::u8>(address); }
+  std::uint16_t u16(Address address) { return load<std::uint16_t, &DirectMemory::u16>(address); }
+  std::int32_t i32(Address address) { return load<std::int32_t, &DirectMemory::i32>(address); }
+  Address word(Address address) { return load<Address, &DirectMemory::word>(address); }
+  static bool copy(Address address, void* out, std::size_t size);
+
+  bool faulted = false;
+
+ private:
+  template <typename T, T (DirectMemory::*kLoad)(Address)>
+  T load(Address address) {
+    DirectMemory direct;
+    T value = is_direct_ ? (direct.*kLoad)(address) : 0;
+    if (direct.faulted || (!is_direct_ && !copy(address, &value, sizeof value))) faulted = true;
+    return value;
+  }
+
+  static inline bool is_direct_ = true;
+};
+
+static_assert(Memory<DirectMemory> && Memory<GuardedMemory>);
 
 }  // namespace jstk

@@ -8,7 +8,9 @@ namespace jstk {
 
 class OwnMemory : public MemorySource {
  public:
-  bool read(Address address, void* out, std::size_t size) override { return GuardedMemory::copy(address, out, size); }
+  bool read(Address address, void* out, std::size_t size) override {
+    return GuardedMemory::copy(address, out, size);
+  }
 };
 
 }  // namespace jstk

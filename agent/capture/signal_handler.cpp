@@ -20,6 +20,14 @@ std::atomic<Slots*> the_slots{nullptr};
 std::array<struct sigaction, 32> previous_actions;
 std::array<bool, 32> installed;
 
+template <Memory M>
+WalkResult walk(WalkContext& context, const WalkRequest& request, LookaheadState& scratch,
+                const Registers* registers) {
+  M memory;
+  Walker<M> walker(memory, context, request, scratch);
+  return registers != nullptr ? walker.from_registers(*registers) : walker.from_anchor();
+}
+
 bool serve_requests(Slots& slots, pid_t tid, const ucontext_t& context) {
   bool served = false;
   // Signals to one thread merge, so one handler answers every request for it.
@@ -108,13 +116,13 @@ int send_capture_signal(pid_t pid, pid_t tid, int signal) {
 
 WalkResult walk_from_registers(WalkContext& context, const WalkRequest& request, LookaheadState& scratch,
                                const Registers& registers) {
-  GuardedMemory memory;
-  return Walker<GuardedMemory>(memory, context, request, scratch).from_registers(registers);
+  return (GuardedMemory::is_direct() ? walk<DirectMemory> : walk<GuardedMemory>)(context, request, scratch,
+                                                                                 &registers);
 }
 
 WalkResult walk_from_anchor(WalkContext& context, const WalkRequest& request, LookaheadState& scratch) {
-  GuardedMemory memory;
-  return Walker<GuardedMemory>(memory, context, request, scratch).from_anchor();
+  return (GuardedMemory::is_direct() ? walk<DirectMemory> : walk<GuardedMemory>)(context, request, scratch,
+                                                                                 nullptr);
 }
 
 }  // namespace jstk

@@ -1,4 +1,4 @@
-// The capture signal's handler, and the one instance of the walker that reads this process. All of it is
+// The capture signal's handler, and the walker as it reads this process. All of it is
 // safe in a signal handler, which a test checks by the symbols that it links to.
 #pragma once
 

@@ -30,7 +30,8 @@ SlotLease SlotPool::try_acquire() {
         !slots_.tickets[i].compare_exchange_strong(ticket, ticket.in_state(SlotState::Owned))) {
       continue;
     }
-    for (std::size_t used = slots_.used.load(); used <= i && !slots_.used.compare_exchange_weak(used, i + 1);) {
+    for (std::size_t used = slots_.used.load();
+         used <= i && !slots_.used.compare_exchange_weak(used, i + 1);) {
     }
     return {*this, i};
   }
@@ -40,7 +41,8 @@ SlotLease SlotPool::try_acquire() {
 SlotLease SlotPool::acquire(Duration patience) {
   SlotLease lease = try_acquire();
   if (lease) return lease;
-  for (const auto deadline = Clock::now() + patience; !lease && Clock::now() < deadline; lease = try_acquire()) {
+  for (const auto deadline = Clock::now() + patience; !lease && Clock::now() < deadline;
+       lease = try_acquire()) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
   return lease;
@@ -56,7 +58,8 @@ SlotLease::~SlotLease() {
   if (pool_ != nullptr) withdraw();
   if (pool_ == nullptr) return;
   if (pool_->buffers_[index_].capacity > kLargestKeptDepth) pool_->buffers_[index_] = {};
-  ticket().store(ticket().load(std::memory_order_relaxed).in_state(SlotState::Free), std::memory_order_release);
+  ticket().store(ticket().load(std::memory_order_relaxed).in_state(SlotState::Free),
+                 std::memory_order_release);
 }
 
 Slot& SlotLease::slot() const { return pool_->slots_.slots[index_]; }
@@ -66,7 +69,8 @@ void SlotLease::set_depth(std::uint32_t depth) {
   SlotPool::Buffer& buffer = pool_->buffers_[index_];
   if (buffer.capacity < depth) {
     const std::uint32_t capacity = std::max(depth, kUsualDepth);
-    buffer = {std::make_unique_for_overwrite<RawFrame[]>(capacity), capacity};  // NOLINT(modernize-avoid-c-arrays)
+    buffer = {std::make_unique_for_overwrite<RawFrame[]>(capacity),
+              capacity};  // NOLINT(modernize-avoid-c-arrays)
   }
   slot().request.frames = {buffer.frames.get(), depth};
 }
@@ -98,7 +102,9 @@ bool SlotLease::wait_until(Clock::time_point deadline) {
 void SlotLease::withdraw() {
   for (Ticket now = ticket().load(); now.state != SlotState::Owned;) {
     const bool walking = now.state == SlotState::Walking;
-    if (!ticket().compare_exchange_strong(now, now.in_state(walking ? SlotState::Abandoned : SlotState::Owned))) continue;
+    if (!ticket().compare_exchange_strong(now,
+                                          now.in_state(walking ? SlotState::Abandoned : SlotState::Owned)))
+      continue;
     if (walking) pool_ = nullptr;
     return;
   }

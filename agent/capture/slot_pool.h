@@ -35,7 +35,9 @@ class SlotLease {
 
  private:
   [[nodiscard]] std::atomic<Ticket>& ticket() const;
-  [[nodiscard]] bool is_owned() const { return ticket().load(std::memory_order_acquire).state == SlotState::Owned; }
+  [[nodiscard]] bool is_owned() const {
+    return ticket().load(std::memory_order_acquire).state == SlotState::Owned;
+  }
 
   SlotPool* pool_ = nullptr;
   std::size_t index_ = 0;

@@ -36,7 +36,8 @@ class DumpTimes {
 
 }  // namespace
 
-std::shared_ptr<Recording> Recording::start(RecordingHost& host, Options options, std::shared_ptr<RecordWriter> writer) {
+std::shared_ptr<Recording> Recording::start(RecordingHost& host, Options options,
+                                            std::shared_ptr<RecordWriter> writer) {
   HeaderRecord header = host.header();
   header.options = options.in_force;
   writer->begin(to_json_line(header), options.max_file_size);
@@ -47,7 +48,8 @@ std::shared_ptr<Recording> Recording::start(RecordingHost& host, Options options
 
 void Recording::request_dump(std::string reason) {
   const std::lock_guard lock(mutex_);
-  if (requested_dumps_.empty() || requested_dumps_.back() != reason) requested_dumps_.push_back(std::move(reason));
+  if (requested_dumps_.empty() || requested_dumps_.back() != reason)
+    requested_dumps_.push_back(std::move(reason));
   changed_.notify_all();
 }
 
@@ -64,7 +66,8 @@ bool Recording::end(Ending ending) {
 }
 
 void Recording::run() {
-  const Clock::time_point last_moment = options_.duration ? Clock::now() + *options_.duration : Clock::time_point::max();
+  const Clock::time_point last_moment =
+      options_.duration ? Clock::now() + *options_.duration : Clock::time_point::max();
   DumpTimes dump_times(options_);
   std::unique_lock lock(mutex_);
   while (ending_ == Ending::None || !requested_dumps_.empty()) {

@@ -21,7 +21,8 @@ class RecordingHost {
 
 class Recording {
  public:
-  static std::shared_ptr<Recording> start(RecordingHost& host, Options options, std::shared_ptr<RecordWriter> writer);
+  static std::shared_ptr<Recording> start(RecordingHost& host, Options options,
+                                          std::shared_ptr<RecordWriter> writer);
   Recording(RecordingHost& host, Options options, std::shared_ptr<RecordWriter> writer)
       : host_(host), options_(std::move(options)), writer_(std::move(writer)) {}
 

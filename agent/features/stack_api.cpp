@@ -25,8 +25,9 @@ bool to_frame_infos(std::span<const RawFrame> frames, jvmtiFrameInfo* out) {
 void StackApi::count_fallback(Fallback reason) {
   Counter& counter = counters_.fallbacks.at(static_cast<std::size_t>(reason));
   if (reason == Fallback::SignalClash && counter.get() == 0) {
-    log(LogLevel::Warn, "other code has taken over the capture signal, so the JVM answers for running threads; "
-                        "choose another signal with signal=");
+    log(LogLevel::Warn,
+        "other code has taken over the capture signal, so the JVM answers for running threads; "
+        "choose another signal with signal=");
   }
   counter.add();
 }
@@ -37,7 +38,8 @@ StackApi::Reading StackApi::read(Caller caller, jthread thread, std::uint64_t ne
   constexpr unsigned kMaxAttempts = 16;
   const Address self = handles_.java_thread_of(caller.jni);
   const auto resolve = [&] {
-    return thread == nullptr ? ThreadTarget{.runs_on = {0, self}} : handles_.resolve(caller.jvmti, caller.jni, thread);
+    return thread == nullptr ? ThreadTarget{.runs_on = {0, self}}
+                             : handles_.resolve(caller.jvmti, caller.jni, thread);
   };
   std::uint64_t depth = std::min(needed + VisibleFrames::kMaxHidden, kFirstDepth);
   ThreadTarget target = resolve();
@@ -45,7 +47,8 @@ StackApi::Reading StackApi::read(Caller caller, jthread thread, std::uint64_t ne
     if (target.error != JVMTI_ERROR_NONE) return {.error = target.error};
     if (target.runs_on.java_thread == 0) return {.fallback = Fallback::UnmountedVirtualThread};
     const bool is_self = target.runs_on.java_thread == self;
-    Capture capture = is_self ? capturer_.capture_self(self, depth) : capturer_.capture(target.runs_on, depth);
+    Capture capture =
+        is_self ? capturer_.capture_self(self, depth) : capturer_.capture(target.runs_on, depth);
     // The thread may have ended meanwhile, and its memory may be another's by now.
     const ThreadTarget walked = std::exchange(target, is_self ? target : resolve());
     if (walked != target) continue;
@@ -73,13 +76,14 @@ StackApi::Reading StackApi::read(Caller caller, jthread thread, std::uint64_t ne
   return {.fallback = Fallback::WalkFailed};
 }
 
-jvmtiError StackApi::get_stack_trace(Caller caller, jthread thread, jint start_depth, jint max_count, jvmtiFrameInfo* frames,
-                                     jint* count) {
+jvmtiError StackApi::get_stack_trace(Caller caller, jthread thread, jint start_depth, jint max_count,
+                                     jvmtiFrameInfo* frames, jint* count) {
   if (max_count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (frames == nullptr || count == nullptr) return JVMTI_ERROR_NULL_POINTER;
   counters_.calls.add();
   // Even for no frames, a positive start must be shown to lie inside the stack.
-  Reading reading = read(caller, thread, start_depth < 0 ? kAllFrames : std::int64_t{start_depth} + std::max(max_count, 1));
+  Reading reading =
+      read(caller, thread, start_depth < 0 ? kAllFrames : std::int64_t{start_depth} + std::max(max_count, 1));
   if (reading.error != JVMTI_ERROR_NONE) return reading.error;
   if (!reading.fallback) {
     const auto depth = static_cast<std::int64_t>(reading.frames.size());
@@ -93,7 +97,8 @@ jvmtiError StackApi::get_stack_trace(Caller caller, jthread thread, jint start_d
   }
   reading.capture.reset();
   count_fallback(reading.fallback.value_or(Fallback::NoMethodId));
-  return original_stack_functions(caller.jvmti).get_stack_trace(caller.jvmti, thread, start_depth, max_count, frames, count);
+  return original_stack_functions(caller.jvmti)
+      .get_stack_trace(caller.jvmti, thread, start_depth, max_count, frames, count);
 }
 
 jvmtiError StackApi::get_frame_count(Caller caller, jthread thread, jint* count) {
@@ -108,7 +113,8 @@ jvmtiError StackApi::get_frame_count(Caller caller, jthread thread, jint* count)
   return reading.error;
 }
 
-jvmtiError StackApi::get_frame_location(Caller caller, jthread thread, jint depth, jmethodID* method, jlocation* location) {
+jvmtiError StackApi::get_frame_location(Caller caller, jthread thread, jint depth, jmethodID* method,
+                                        jlocation* location) {
   if (depth < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (method == nullptr || location == nullptr) return JVMTI_ERROR_NULL_POINTER;
   counters_.calls.add();
@@ -124,7 +130,8 @@ jvmtiError StackApi::get_frame_location(Caller caller, jthread thread, jint dept
   }
   reading.capture.reset();
   count_fallback(reading.fallback.value_or(Fallback::NoMethodId));
-  return original_stack_functions(caller.jvmti).get_frame_location(caller.jvmti, thread, depth, method, location);
+  return original_stack_functions(caller.jvmti)
+      .get_frame_location(caller.jvmti, thread, depth, method, location);
 }
 
 }  // namespace jstk

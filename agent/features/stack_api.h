@@ -11,7 +11,8 @@ namespace jstk {
 
 // Why the JVM's own function had to answer.
 enum class Fallback : std::uint8_t { UnmountedVirtualThread, WalkFailed, NoMethodId, SignalClash };
-inline constexpr std::array kFallbackNames = {"unmounted_virtual_thread", "walk_failed", "no_method_id", "signal_clash"};
+inline constexpr std::array kFallbackNames = {"unmounted_virtual_thread", "walk_failed", "no_method_id",
+                                              "signal_clash"};
 
 struct ApiCounters {
   Counter calls;
@@ -29,13 +30,14 @@ class StackApi {
   StackApi(const Vm& vm, Capturer& capturer, const ThreadHandles& handles, ApiCounters& counters)
       : capturer_(capturer), handles_(handles), counters_(counters), visible_(vm) {}
 
-  jvmtiError get_stack_trace(Caller caller, jthread thread, jint start_depth, jint max_count, jvmtiFrameInfo* frames,
-                             jint* count);
+  jvmtiError get_stack_trace(Caller caller, jthread thread, jint start_depth, jint max_count,
+                             jvmtiFrameInfo* frames, jint* count);
   jvmtiError get_frame_count(Caller caller, jthread thread, jint* count);
-  jvmtiError get_frame_location(Caller caller, jthread thread, jint depth, jmethodID* method, jlocation* location);
+  jvmtiError get_frame_location(Caller caller, jthread thread, jint depth, jmethodID* method,
+                                jlocation* location);
   jvmtiError get_all_stack_traces(Caller caller, jint max_count, jvmtiStackInfo** stacks, jint* thread_count);
-  jvmtiError get_thread_list_stack_traces(Caller caller, jint thread_count, const jthread* threads, jint max_count,
-                                          jvmtiStackInfo** stacks);
+  jvmtiError get_thread_list_stack_traces(Caller caller, jint thread_count, const jthread* threads,
+                                          jint max_count, jvmtiStackInfo** stacks);
 
  private:
   // A thread's Java frames, or an error, or the reason to ask the JVM.
@@ -49,8 +51,8 @@ class StackApi {
   // Reads at least the innermost `needed` frames, if there are that many.
   Reading read(Caller caller, jthread thread, std::uint64_t needed);
   void count_fallback(Fallback reason);
-  jvmtiError read_list(Caller caller, std::span<const jthread> threads, jint max_count, std::vector<jvmtiFrameInfo>& frames,
-                       std::span<std::pair<std::size_t, jint>> slices);
+  jvmtiError read_list(Caller caller, std::span<const jthread> threads, jint max_count,
+                       std::vector<jvmtiFrameInfo>& frames, std::span<std::pair<std::size_t, jint>> slices);
 
   Capturer& capturer_;
   const ThreadHandles& handles_;

@@ -6,7 +6,8 @@ namespace jstk {
 
 // Appends each thread's frames to `frames`, and notes in its slice where they start and how many they are.
 jvmtiError StackApi::read_list(Caller caller, std::span<const jthread> threads, jint max_count,
-                               std::vector<jvmtiFrameInfo>& frames, std::span<std::pair<std::size_t, jint>> slices) {
+                               std::vector<jvmtiFrameInfo>& frames,
+                               std::span<std::pair<std::size_t, jint>> slices) {
   constexpr jint kUnread = -1;
   constexpr jint kMaxBatchDepth = 1 << 15;
   const Address self = handles_.java_thread_of(caller.jni);
@@ -26,7 +27,8 @@ jvmtiError StackApi::read_list(Caller caller, std::span<const jthread> threads, 
   const std::uint32_t depth = std::min(max_count, kMaxBatchDepth) + VisibleFrames::kMaxHidden;
   capturer_.capture_all(batch, depth, false, [&](std::size_t index, const Stack& stack) {
     const std::size_t position = positions[index];
-    if (stack.result.end == WalkEnd::Timeout || stack.result.end == WalkEnd::SignalBlocked) error = JVMTI_ERROR_INTERNAL;
+    if (stack.result.end == WalkEnd::Timeout || stack.result.end == WalkEnd::SignalBlocked)
+      error = JVMTI_ERROR_INTERNAL;
     const Visible visible = visible_.select(stack.frames, stack.result, 0);
     const std::size_t count = std::min<std::size_t>(visible.frames.size(), max_count);
     if (!visible.is_usable || (!visible.is_whole && count < static_cast<std::size_t>(max_count))) return;
@@ -54,8 +56,8 @@ jvmtiError StackApi::read_list(Caller caller, std::span<const jthread> threads, 
   return error;
 }
 
-jvmtiError StackApi::get_thread_list_stack_traces(Caller caller, jint thread_count, const jthread* threads, jint max_count,
-                                                  jvmtiStackInfo** stacks) {
+jvmtiError StackApi::get_thread_list_stack_traces(Caller caller, jint thread_count, const jthread* threads,
+                                                  jint max_count, jvmtiStackInfo** stacks) {
   if (thread_count < 0 || max_count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (threads == nullptr || stacks == nullptr) return JVMTI_ERROR_NULL_POINTER;
   counters_.calls.add();
@@ -68,12 +70,13 @@ jvmtiError StackApi::get_thread_list_stack_traces(Caller caller, jint thread_cou
   // One block, which the caller frees with one Deallocate.
   unsigned char* block = nullptr;
   const std::size_t infos_size = slices.size() * sizeof(jvmtiStackInfo);
-  error = caller.jvmti->Allocate(static_cast<jlong>(infos_size + frames.size() * sizeof(jvmtiFrameInfo)), &block);
+  error =
+      caller.jvmti->Allocate(static_cast<jlong>(infos_size + frames.size() * sizeof(jvmtiFrameInfo)), &block);
   if (error != JVMTI_ERROR_NONE) return error;
   auto* infos = reinterpret_cast<jvmtiStackInfo*>(block);
   auto* all_frames = reinterpret_cast<jvmtiFrameInfo*>(block + infos_size);
   std::copy(frames.begin(), frames.end(), all_frames);
-  const ThreadHandles::StateReader states(handles_, caller.jvmti);
+  const ThreadHandles::StateReader states(handles_, caller.jvmti, caller.jni);
   for (std::size_t i = 0; i < slices.size(); ++i) {
     infos[i] = {threads[i], states.state_of(threads[i]), all_frames + slices[i].first, slices[i].second};
   }
@@ -81,12 +84,14 @@ jvmtiError StackApi::get_thread_list_stack_traces(Caller caller, jint thread_cou
   return JVMTI_ERROR_NONE;
 }
 
-jvmtiError StackApi::get_all_stack_traces(Caller caller, jint max_count, jvmtiStackInfo** stacks, jint* thread_count) {
+jvmtiError StackApi::get_all_stack_traces(Caller caller, jint max_count, jvmtiStackInfo** stacks,
+                                          jint* thread_count) {
   if (max_count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (stacks == nullptr || thread_count == nullptr) return JVMTI_ERROR_NULL_POINTER;
   JvmtiArray<jthread> threads(caller.jvmti);
   jvmtiError error = caller.jvmti->GetAllThreads(&threads.count, &threads.elements);
-  if (error == JVMTI_ERROR_NONE) error = get_thread_list_stack_traces(caller, threads.count, threads.elements, max_count, stacks);
+  if (error == JVMTI_ERROR_NONE)
+    error = get_thread_list_stack_traces(caller, threads.count, threads.elements, max_count, stacks);
   if (error == JVMTI_ERROR_NONE) *thread_count = threads.count;
   return error;
 }

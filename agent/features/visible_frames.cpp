@@ -13,8 +13,9 @@ VisibleFrames::VisibleFrames(const Vm& vm) {
   transitions_.push_back({vm.classes.method(continuation, "run"), false});
   transitions_.push_back({vm.classes.method(thread, "mount"), false});
   transitions_.push_back({vm.classes.method(thread, "unmount"), false});
-  const auto [low, high] = std::minmax_element(transitions_.begin(), transitions_.end(),
-                                               [](const auto& a, const auto& b) { return a.method < b.method; });
+  const auto [low, high] =
+      std::minmax_element(transitions_.begin(), transitions_.end(),
+                          [](const auto& a, const auto& b) { return a.method < b.method; });
   transition_bounds_ = {low->method, high->method + 1};
 }
 
@@ -29,7 +30,8 @@ std::span<const RawFrame> VisibleFrames::without_transition(std::span<const RawF
   return frames;
 }
 
-Visible VisibleFrames::select(std::span<const RawFrame> frames, const WalkResult& walk, std::int64_t virtual_id) const {
+Visible VisibleFrames::select(std::span<const RawFrame> frames, const WalkResult& walk,
+                              std::int64_t virtual_id) const {
   if (walk.end != WalkEnd::Root && walk.end != WalkEnd::DepthLimit) return {};
   bool is_whole = walk.end == WalkEnd::Root;
   // Such a method has no frame any more, so no location in it would be true.
@@ -41,8 +43,9 @@ Visible VisibleFrames::select(std::span<const RawFrame> frames, const WalkResult
     // Continuations other than a virtual thread's are internal to the JDK, and left to the JVM.
     if (walk.continuation_entries > 1 || walk.virtual_thread_id == 0) return {};
     if (virtual_id != 0 && virtual_id != walk.virtual_thread_id) return {};
-    const auto entry = std::find_if(frames.begin(), frames.end(),
-                                    [](const RawFrame& frame) { return frame.kind == FrameKind::ContinuationEntry; });
+    const auto entry = std::find_if(frames.begin(), frames.end(), [](const RawFrame& frame) {
+      return frame.kind == FrameKind::ContinuationEntry;
+    });
     frames = virtual_id != 0 ? std::span(frames.begin(), entry) : std::span(entry + 1, frames.end());
     is_whole = is_whole || virtual_id != 0;
   }

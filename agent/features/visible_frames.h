@@ -25,7 +25,8 @@ class VisibleFrames {
   explicit VisibleFrames(const Vm& vm);
 
   // `virtual_id` is zero for the platform thread.
-  [[nodiscard]] Visible select(std::span<const RawFrame> frames, const WalkResult& walk, std::int64_t virtual_id) const;
+  [[nodiscard]] Visible select(std::span<const RawFrame> frames, const WalkResult& walk,
+                               std::int64_t virtual_id) const;
 
  private:
   // A method that runs while a virtual thread mounts or unmounts. What it calls is hidden.

@@ -8,7 +8,8 @@
 
 namespace jstk {
 
-ThreadRecord describe_thread_event(jvmtiEnv* jvmti, JNIEnv* jni, const ThreadHandles& handles, jthread thread, bool started) {
+ThreadRecord describe_thread_event(jvmtiEnv* jvmti, JNIEnv* jni, const ThreadHandles& handles, jthread thread,
+                                   bool started) {
   ThreadRecord record;
   record.time_us = unix_time_us();
   record.started = started;

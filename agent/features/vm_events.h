@@ -9,7 +9,8 @@
 namespace jstk {
 
 // On the thread that starts or ends.
-ThreadRecord describe_thread_event(jvmtiEnv* jvmti, JNIEnv* jni, const ThreadHandles& handles, jthread thread, bool started);
+ThreadRecord describe_thread_event(jvmtiEnv* jvmti, JNIEnv* jni, const ThreadHandles& handles, jthread thread,
+                                   bool started);
 
 // The JVM sends these during the pause, when neither JNI nor most of JVMTI may be called.
 class GcEvents {

@@ -48,7 +48,8 @@ jvmtiError replace_stack_functions(jvmtiEnv* env, const StackFunctions& function
 
   const std::lock_guard lock(mutex);
   const Replacement* found = replacements;
-  if (found != nullptr && env->functions->GetStackTrace == found->table.GetStackTrace) return JVMTI_ERROR_NONE;
+  if (found != nullptr && env->functions->GetStackTrace == found->table.GetStackTrace)
+    return JVMTI_ERROR_NONE;
   while (found != nullptr && found->original != env->functions) found = found->next;
   if (found == nullptr) {
     auto* copy = new Replacement{{}, nullptr, env->functions, replacements};

@@ -22,7 +22,7 @@ class MethodIds {
  private:
   [[nodiscard]] bool has_given_up() const { return is_costly_ && !needed_ && spent_ns_ > kBudget.count(); }
 
-  static constexpr Duration kBudget = std::chrono::milliseconds(10);
+  static constexpr Duration kBudget = std::chrono::milliseconds(250);
 
   const bool is_costly_;
   std::atomic<bool> needed_{false};

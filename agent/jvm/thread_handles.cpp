@@ -16,7 +16,8 @@ bool is_virtual_thread(JNIEnv* jni, jthread thread) {
 
 // What `read` makes of a live platform thread's object and JavaThread, or zero if memory does not tell.
 template <typename Read>
-auto peek(const Vm& vm, jthread thread, const Read& read) -> decltype(read(std::declval<GuardedMemory&>(), 0, 0)) {
+auto peek(const Vm& vm, jthread thread, const Read& read)
+    -> decltype(read(std::declval<GuardedMemory&>(), 0, 0)) {
   // The low bits tell weak and global handles from local ones.
   constexpr Address kHandleTag = 3;
   if (vm.layout.heap.collector != Collector::StopTheWorld) return 0;
@@ -24,7 +25,8 @@ auto peek(const Vm& vm, jthread thread, const Read& read) -> decltype(read(std::
   Heap<GuardedMemory> heap(memory, vm.layout.heap);
   const std::int64_t epoch = heap.epoch();
   const Address object = memory.word(reinterpret_cast<Address>(thread) & ~kHandleTag);
-  if (epoch < 0 || object == 0 || memory.word(heap.class_of(object) + vm.objects.klass_first_super) != vm.objects.thread_class) {
+  if (epoch < 0 || object == 0 ||
+      memory.word(heap.class_of(object) + vm.objects.klass_first_super) != vm.objects.thread_class) {
     return 0;
   }
   const Address java_thread = memory.word(object + vm.layout.heap.thread_eetop);
@@ -51,28 +53,34 @@ ThreadHandles::ThreadHandles(const Vm& vm, JNIEnv* jni) : vm_(vm) {
 
 ThreadRef ThreadHandles::with_tid(Address java_thread) const {
   GuardedMemory memory;
-  return {java_thread == 0 ? 0 : JavaThread<GuardedMemory>(memory, vm_.layout, java_thread).tid(), java_thread};
+  return {java_thread == 0 ? 0 : JavaThread<GuardedMemory>(memory, vm_.layout, java_thread).tid(),
+          java_thread};
 }
 
 Address ThreadHandles::peek_java_thread(jthread thread) const {
   return peek(vm_, thread, [](GuardedMemory&, Address, Address java_thread) { return java_thread; });
 }
 
-ThreadHandles::StateReader::StateReader(const ThreadHandles& handles, jvmtiEnv* jvmti) : vm_(handles.vm_), jvmti_(jvmti) {
+ThreadHandles::StateReader::StateReader(const ThreadHandles& handles, jvmtiEnv* jvmti, JNIEnv* jni)
+    : vm_(handles.vm_), jvmti_(jvmti), self_(handles.java_thread_of(jni)) {
   // Suspension does not show in memory. Only one environment at a time can have the capability for it.
   jvmtiCapabilities available{};
   jvmtiCapabilities own{};
-  may_peek_ = vm_.objects.thread_holder != kAbsent && jvmti->GetPotentialCapabilities(&available) == JVMTI_ERROR_NONE &&
-              jvmti->GetCapabilities(&own) == JVMTI_ERROR_NONE && available.can_suspend != 0 && own.can_suspend == 0;
+  may_peek_ = vm_.objects.thread_holder != kAbsent &&
+              jvmti->GetPotentialCapabilities(&available) == JVMTI_ERROR_NONE &&
+              jvmti->GetCapabilities(&own) == JVMTI_ERROR_NONE && available.can_suspend != 0 &&
+              own.can_suspend == 0;
 }
 
 jint ThreadHandles::StateReader::state_of(jthread thread) const {
   const ObjectLayout& fields = vm_.objects;
   const auto read_state = [&](GuardedMemory& memory, Address object, Address java_thread) {
     Heap<GuardedMemory> heap(memory, vm_.layout.heap);
+    if (java_thread == self_) return 0;
     // A carrier's status is that of its virtual thread.
     if (heap.reference(object + vm_.layout.continuation.thread_continuation) != 0) return 0;
-    const bool in_native = JavaThread<GuardedMemory>(memory, vm_.layout, java_thread).state() == vm_.layout.thread.in_native;
+    const bool in_native =
+        JavaThread<GuardedMemory>(memory, vm_.layout, java_thread).state() == vm_.layout.thread.in_native;
     return memory.i32(heap.reference(object + fields.thread_holder) + fields.thread_status) |
            (in_native ? JVMTI_THREAD_STATE_IN_NATIVE : 0) |
            (memory.u8(object + fields.thread_interrupted) != 0 ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
@@ -83,20 +91,24 @@ jint ThreadHandles::StateReader::state_of(jthread thread) const {
 }
 
 ThreadTarget ThreadHandles::resolve(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) const {
-  if (const Address java_thread = peek_java_thread(thread); java_thread != 0) return {.runs_on = with_tid(java_thread)};
+  if (const Address java_thread = peek_java_thread(thread); java_thread != 0)
+    return {.runs_on = with_tid(java_thread)};
 
   // This rejects what is not a thread, on which JNI would crash.
   jint state = 0;
-  if (const jvmtiError error = jvmti->GetThreadState(thread, &state); error != JVMTI_ERROR_NONE) return {.error = error};
+  if (const jvmtiError error = jvmti->GetThreadState(thread, &state); error != JVMTI_ERROR_NONE)
+    return {.error = error};
   if ((state & JVMTI_THREAD_STATE_ALIVE) == 0) return {.error = JVMTI_ERROR_THREAD_NOT_ALIVE};
   const ExceptionSetAside exception(jni);
   if (const auto java_thread = static_cast<Address>(jni->GetLongField(thread, eetop_)); java_thread != 0) {
     return {.runs_on = with_tid(java_thread)};
   }
-  if (!vm_.layout.continuation.enabled || !is_virtual_thread(jni, thread)) return {.error = JVMTI_ERROR_THREAD_NOT_ALIVE};
+  if (!vm_.layout.continuation.enabled || !is_virtual_thread(jni, thread))
+    return {.error = JVMTI_ERROR_THREAD_NOT_ALIVE};
   ThreadTarget target{.virtual_id = id_of(jni, thread)};
   const LocalFrame frame(jni);
-  if (carrier_ == nullptr) carrier_ = jni->GetFieldID(jni->GetObjectClass(thread), "carrierThread", "Ljava/lang/Thread;");
+  if (carrier_ == nullptr)
+    carrier_ = jni->GetFieldID(jni->GetObjectClass(thread), "carrierThread", "Ljava/lang/Thread;");
   if (jobject carrier = jni->GetObjectField(thread, carrier_); carrier != nullptr) {
     target.runs_on = with_tid(static_cast<Address>(jni->GetLongField(carrier, eetop_)));
   }

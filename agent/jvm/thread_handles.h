@@ -23,22 +23,27 @@ class ThreadHandles {
   ThreadHandles(const Vm& vm, JNIEnv* jni);
 
   // HotSpot keeps each JNIEnv inside its JavaThread.
-  [[nodiscard]] Address java_thread_of(JNIEnv* jni) const { return reinterpret_cast<Address>(jni) - jni_offset_; }
+  [[nodiscard]] Address java_thread_of(JNIEnv* jni) const {
+    return reinterpret_cast<Address>(jni) - jni_offset_;
+  }
   // For a live platform thread and a collector that moves objects only in pauses, this does not enter the
   // JVM, and so does not wait for a safepoint.
   ThreadTarget resolve(jvmtiEnv* jvmti, JNIEnv* jni, jthread thread) const;
-  [[nodiscard]] std::int64_t id_of(JNIEnv* jni, jthread thread) const { return jni->GetLongField(thread, id_); }
+  [[nodiscard]] std::int64_t id_of(JNIEnv* jni, jthread thread) const {
+    return jni->GetLongField(thread, id_);
+  }
 
   // JVMTI's thread state. From JDK 21 on the JVM takes time in proportion to all threads for each answer,
   // so there it is read from memory where that is certain to give the same.
   class StateReader {
    public:
-    StateReader(const ThreadHandles& handles, jvmtiEnv* jvmti);
+    StateReader(const ThreadHandles& handles, jvmtiEnv* jvmti, JNIEnv* jni);
     jint state_of(jthread thread) const;
 
    private:
     const Vm& vm_;
     jvmtiEnv* jvmti_;
+    Address self_;
     bool may_peek_ = false;
   };
 

@@ -30,7 +30,8 @@ void start_agent_thread(const std::string& role, std::function<void()> work) {
   pthread_t thread{};
   const int error = pthread_create(&thread, nullptr, run, owned.get());
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  if (error != 0) throw Error("cannot start a thread: " + errno_text(error) + "; raise the limit on processes or memory");
+  if (error != 0)
+    throw Error("cannot start a thread: " + errno_text(error) + "; raise the limit on processes or memory");
   static_cast<void>(owned.release());
   pthread_setname_np(thread, name.c_str());
   pthread_detach(thread);

@@ -25,7 +25,8 @@ class DescriptorSink : public spdlog::sinks::base_sink<std::mutex> {
   void sink_it_(const spdlog::details::log_msg& message) override {
     spdlog::memory_buf_t line;
     formatter_->format(message, line);
-    [[maybe_unused]] const ssize_t written = write(file_ ? file_.get() : STDERR_FILENO, line.data(), line.size());
+    [[maybe_unused]] const ssize_t written =
+        write(file_ ? file_.get() : STDERR_FILENO, line.data(), line.size());
   }
   void flush_() override {}
 
@@ -60,7 +61,9 @@ void configure_log(LogLevel level, const std::string& file) {
   FileDescriptor opened;
   if (!file.empty()) {
     opened = FileDescriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0600));
-    if (!opened) throw Error("cannot write the log file " + file + ": " + errno_text() + "; choose another with logfile=");
+    if (!opened)
+      throw Error("cannot write the log file " + file + ": " + errno_text() +
+                  "; choose another with logfile=");
   }
   the_log().sink->redirect(std::move(opened));
   the_log().logger.set_level(to_spdlog(level));

@@ -31,7 +31,8 @@ std::string absolute_path(const std::string& path) {
 
 RecordFile::RecordFile(const std::string& path) : path_(absolute_path(path)) {
   struct stat status {};
-  if (lstat(path_.c_str(), &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != geteuid() && status.st_uid != 0) {
+  if (lstat(path_.c_str(), &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != geteuid() &&
+      status.st_uid != 0) {
     fail("it is another user's symbolic link", kChooseAnother);
   }
   is_stream_ = names_a_descriptor(path_) || (stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
@@ -60,7 +61,8 @@ void RecordFile::open_file() {
   struct stat status {};
   if (!file || fstat(file.get(), &status) != 0) fail(errno_text(), kChooseAnother);
   // Some file systems give every file one owner; an empty file of another user's reveals nothing yet.
-  if (status.st_uid != geteuid() && status.st_size != 0) fail("it belongs to another user", "remove it or choose another");
+  if (status.st_uid != geteuid() && status.st_size != 0)
+    fail("it belongs to another user", "remove it or choose another");
   if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     fail("another process is recording to it", "put %p in the name to give each JVM its own file");
   }
@@ -75,10 +77,12 @@ void RecordFile::open_file() {
 
 void RecordFile::write_all(std::string_view text, std::uint64_t offset) {
   while (!text.empty()) {
-    const ssize_t written = is_stream_ ? write(file_.get(), text.data(), text.size())
-                                       : pwrite(file_.get(), text.data(), text.size(), static_cast<off_t>(offset));
+    const ssize_t written = is_stream_
+                                ? write(file_.get(), text.data(), text.size())
+                                : pwrite(file_.get(), text.data(), text.size(), static_cast<off_t>(offset));
     if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) fail(errno_text(), is_stream_ ? "keep its reader running" : "free some space or choose another file");
+    if (written <= 0)
+      fail(errno_text(), is_stream_ ? "keep its reader running" : "free some space or choose another file");
     text.remove_prefix(written);
     offset += written;
   }
@@ -101,14 +105,16 @@ void RecordFile::append(std::span<const std::string> lines) {
   try {
     write_all(text, end_);
   } catch (const Error&) {
-    if (!is_stream_ && ftruncate(file_.get(), static_cast<off_t>(end_ + tail.size())) == 0) write_all(tail, end_);
+    if (!is_stream_ && ftruncate(file_.get(), static_cast<off_t>(end_ + tail.size())) == 0)
+      write_all(tail, end_);
     throw;
   }
   end_ += text.size() - tail.size();
 }
 
 void RecordFile::rotate() {
-  if (std::rename(path_.c_str(), (path_ + ".1").c_str()) != 0 && errno != ENOENT) fail(errno_text(), kChooseAnother);
+  if (std::rename(path_.c_str(), (path_ + ".1").c_str()) != 0 && errno != ENOENT)
+    fail(errno_text(), kChooseAnother);
   open_file();
 }
 

@@ -60,7 +60,8 @@ void RecordWriter::run() {
   changed_.notify_all();
 }
 
-void RecordWriter::write_batch(std::span<const std::string> lines, const std::string& header, std::uint64_t max_file_size) {
+void RecordWriter::write_batch(std::span<const std::string> lines, const std::string& header,
+                               std::uint64_t max_file_size) {
   const auto fits = [&](std::uint64_t size) { return file_.is_stream() || size <= max_file_size; };
   while (!lines.empty()) {
     std::size_t count = 1;
@@ -77,7 +78,8 @@ void RecordWriter::write_batch(std::span<const std::string> lines, const std::st
       failing_ = false;
     } catch (const std::exception& error) {
       dropped_ += count;
-      if (!std::exchange(failing_, true) && !path_.empty()) log(LogLevel::Warn, std::string("dropping records: ") + error.what());
+      if (!std::exchange(failing_, true) && !path_.empty())
+        log(LogLevel::Warn, std::string("dropping records: ") + error.what());
     }
     lines = lines.subspan(count);
   }

@@ -31,7 +31,8 @@ class RecordWriter {
 
  private:
   void run();
-  void write_batch(std::span<const std::string> lines, const std::string& header, std::uint64_t max_file_size);
+  void write_batch(std::span<const std::string> lines, const std::string& header,
+                   std::uint64_t max_file_size);
 
   const std::string path_;
 

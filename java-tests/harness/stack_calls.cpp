@@ -22,7 +22,8 @@ jvmtiEnv* new_environment(JNIEnv* jni) {
 }
 
 jvmtiEnv* installed(jvmtiEnv* env) {
-  if (reinterpret_cast<decltype(&jstk_install)>(jstk_function("jstk_install"))(env) != JVMTI_ERROR_NONE) std::abort();
+  if (reinterpret_cast<decltype(&jstk_install)>(jstk_function("jstk_install"))(env) != JVMTI_ERROR_NONE)
+    std::abort();
   return env;
 }
 
@@ -34,7 +35,8 @@ jvmtiEnv* with_capabilities(jvmtiEnv* env) {
 }
 
 void append_frames(std::vector<jlong>& values, const jvmtiFrameInfo* frames, jint count) {
-  for (jint i = 0; i < count; ++i) values.insert(values.end(), {reinterpret_cast<jlong>(frames[i].method), frames[i].location});
+  for (jint i = 0; i < count; ++i)
+    values.insert(values.end(), {reinterpret_cast<jlong>(frames[i].method), frames[i].location});
 }
 
 jbyteArray take_bytes(JNIEnv* jni, unsigned char* bytes, jint size) {
@@ -61,10 +63,12 @@ jvmtiEnv* environment(JNIEnv* jni, jboolean jstk) {
   return hotspots;
 }
 
-jvmtiError all_stack_traces(JNIEnv* jni, jboolean jstk, jint max_count, jvmtiStackInfo** stacks, jint* count) {
+jvmtiError all_stack_traces(JNIEnv* jni, jboolean jstk, jint max_count, jvmtiStackInfo** stacks,
+                            jint* count) {
   jvmtiEnv* env = environment(jni, jstk);
   if (jstk == JNI_FALSE) return env->GetAllStackTraces(max_count, stacks, count);
-  static const auto ours = reinterpret_cast<decltype(&jstk_GetAllStackTraces)>(jstk_function("jstk_GetAllStackTraces"));
+  static const auto ours =
+      reinterpret_cast<decltype(&jstk_GetAllStackTraces)>(jstk_function("jstk_GetAllStackTraces"));
   return ours(env, max_count, stacks, count);
 }
 
@@ -74,10 +78,12 @@ jlongArray to_java(JNIEnv* jni, const std::vector<jlong>& values) {
   return array;
 }
 
-HARNESS(jlongArray, Jvmti_stackTrace)(JNIEnv* jni, jclass, jboolean jstk, jobject thread, jint start, jint max_count) {
+HARNESS(jlongArray, Jvmti_stackTrace)
+(JNIEnv* jni, jclass, jboolean jstk, jobject thread, jint start, jint max_count) {
   std::vector<jvmtiFrameInfo> frames(std::max(max_count, 1));
   jint count = 0;
-  std::vector<jlong> values = {environment(jni, jstk)->GetStackTrace(thread, start, max_count, frames.data(), &count)};
+  std::vector<jlong> values = {
+      environment(jni, jstk)->GetStackTrace(thread, start, max_count, frames.data(), &count)};
   if (values[0] == JVMTI_ERROR_NONE) append_frames(values, frames.data(), count);
   return to_java(jni, values);
 }
@@ -90,13 +96,15 @@ HARNESS(jint, Jvmti_frameCount)(JNIEnv* jni, jclass, jboolean jstk, jobject thre
 
 HARNESS(jlongArray, Jvmti_frameLocation)(JNIEnv* jni, jclass, jboolean jstk, jobject thread, jint depth) {
   jvmtiFrameInfo frame{};
-  std::vector<jlong> values = {environment(jni, jstk)->GetFrameLocation(thread, depth, &frame.method, &frame.location)};
+  std::vector<jlong> values = {
+      environment(jni, jstk)->GetFrameLocation(thread, depth, &frame.method, &frame.location)};
   if (values[0] == JVMTI_ERROR_NONE) append_frames(values, &frame, 1);
   return to_java(jni, values);
 }
 
 // For `threads`, or all if that is null: the error, then each thread's id, state, frame count and frames.
-HARNESS(jlongArray, Jvmti_stackTraces)(JNIEnv* jni, jclass, jboolean jstk, jobjectArray threads, jint max_count) {
+HARNESS(jlongArray, Jvmti_stackTraces)
+(JNIEnv* jni, jclass, jboolean jstk, jobjectArray threads, jint max_count) {
   jvmtiEnv* env = environment(jni, jstk);
   jvmtiStackInfo* stacks = nullptr;
   jint count = threads == nullptr ? 0 : jni->GetArrayLength(threads);
@@ -111,7 +119,8 @@ HARNESS(jlongArray, Jvmti_stackTraces)(JNIEnv* jni, jclass, jboolean jstk, jobje
   if (values[0] != JVMTI_ERROR_NONE) return to_java(jni, values);
   jfieldID id = jni->GetFieldID(jni->FindClass("java/lang/Thread"), "tid", "J");
   for (jint i = 0; i < count; ++i) {
-    values.insert(values.end(), {jni->GetLongField(stacks[i].thread, id), stacks[i].state, stacks[i].frame_count});
+    values.insert(values.end(),
+                  {jni->GetLongField(stacks[i].thread, id), stacks[i].state, stacks[i].frame_count});
     append_frames(values, stacks[i].frame_buffer, stacks[i].frame_count);
   }
   env->Deallocate(reinterpret_cast<unsigned char*>(stacks));
@@ -123,10 +132,10 @@ HARNESS(jlongArray, Jvmti_misuse)(JNIEnv* jni, jclass, jboolean jstk) {
   jvmtiEnv* env = environment(jni, jstk);
   jvmtiFrameInfo frame{};
   jint count = 0;
-  std::vector<jlong> errors = {env->GetStackTrace(nullptr, 0, 1, nullptr, &count),
-                               env->GetStackTrace(nullptr, 0, 1, &frame, nullptr), env->GetFrameCount(nullptr, nullptr),
-                               env->GetFrameLocation(nullptr, 0, nullptr, &frame.location),
-                               env->GetFrameLocation(nullptr, 0, &frame.method, nullptr)};
+  std::vector<jlong> errors = {
+      env->GetStackTrace(nullptr, 0, 1, nullptr, &count), env->GetStackTrace(nullptr, 0, 1, &frame, nullptr),
+      env->GetFrameCount(nullptr, nullptr), env->GetFrameLocation(nullptr, 0, nullptr, &frame.location),
+      env->GetFrameLocation(nullptr, 0, &frame.method, nullptr)};
   std::thread([&] { errors.push_back(env->GetStackTrace(nullptr, 0, 1, &frame, &count)); }).join();
   jvmtiEnv* disposed = jstk == JNI_TRUE ? installed(new_environment(jni)) : new_environment(jni);
   const auto frame_count = disposed->functions->GetFrameCount;
@@ -142,7 +151,9 @@ HARNESS(jint, Jvmti_suspend)(JNIEnv* jni, jclass, jobject thread) {
   return environment(jni, JNI_FALSE)->SuspendThread(thread);
 }
 
-HARNESS(jint, Jvmti_resume)(JNIEnv* jni, jclass, jobject thread) { return environment(jni, JNI_FALSE)->ResumeThread(thread); }
+HARNESS(jint, Jvmti_resume)(JNIEnv* jni, jclass, jobject thread) {
+  return environment(jni, JNI_FALSE)->ResumeThread(thread);
+}
 
 HARNESS(jstring, Jvmti_methodName)(JNIEnv* jni, jclass, jlong id) {
   jvmtiEnv* env = environment(jni, JNI_FALSE);

@@ -34,7 +34,8 @@ jlong median_time(jint repeats, jint pause_us, const Call& call) {
 
 }  // namespace
 
-HARNESS(jlong, Timing_stackTrace)(JNIEnv* jni, jclass, jboolean jstk, jobject thread, jint depth, jint repeats, jint pause_us) {
+HARNESS(jlong, Timing_stackTrace)
+(JNIEnv* jni, jclass, jboolean jstk, jobject thread, jint depth, jint repeats, jint pause_us) {
   jvmtiEnv* env = environment(jni, jstk);
   std::vector<jvmtiFrameInfo> frames(depth + 16);
   return median_time(repeats, pause_us, [&] {
@@ -49,7 +50,8 @@ HARNESS(jlong, Timing_allStackTraces)(JNIEnv* jni, jclass, jboolean jstk, jint t
     jni->PushLocalFrame(threads + 64);
     jvmtiStackInfo* stacks = nullptr;
     jint count = 0;
-    if (all_stack_traces(jni, jstk, 128, &stacks, &count) != JVMTI_ERROR_NONE || count < threads) std::abort();
+    if (all_stack_traces(jni, jstk, 128, &stacks, &count) != JVMTI_ERROR_NONE || count < threads)
+      std::abort();
     environment(jni, jstk)->Deallocate(reinterpret_cast<unsigned char*>(stacks));
     jni->PopLocalFrame(nullptr);
   });

@@ -23,14 +23,19 @@ Vm& resolved(Vm& vm) {
 }  // namespace
 
 Probe::Probe(JNIEnv* jni)
-    : vm(memory, in_libjvm), jvm(resolved(vm), Process::self()), handles(vm, jni), method_ids(vm.tables.version()) {
+    : vm(memory, in_libjvm),
+      jvm(resolved(vm), Process::self()),
+      handles(vm, jni),
+      method_ids(vm.tables.version()) {
   JavaVM* java_vm = nullptr;
   jvmtiEnv* jvmti = nullptr;
   jni->GetJavaVM(&java_vm);
   java_vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_2);
   static MethodIds* const ids = &method_ids;
   jvmtiEventCallbacks callbacks{};
-  callbacks.ClassPrepare = [](jvmtiEnv* env, JNIEnv*, jthread, jclass klass) { ids->on_class_prepare(env, klass); };
+  callbacks.ClassPrepare = [](jvmtiEnv* env, JNIEnv*, jthread, jclass klass) {
+    ids->on_class_prepare(env, klass);
+  };
   jvmti->SetEventCallbacks(&callbacks, offsetof(jvmtiEventCallbacks, ObjectFree));
   method_ids.start(jvmti, jni, true);
   jvm.unwind.prepare_all();
@@ -49,7 +54,8 @@ std::string Probe::place_of(Address pc) {
   SourceMemory reader(memory);
   CodeCache<SourceMemory> code(reader, vm.layout);
   const Blob blob = code.find(pc);
-  if (blob.kind != BlobKind::Compiled) return blob.address == 0 ? "freed code" : reader.c_string(code.name(blob.address));
+  if (blob.kind != BlobKind::Compiled)
+    return blob.address == 0 ? "freed code" : reader.c_string(code.name(blob.address));
   CompiledMethod<SourceMemory> method(reader, vm.layout, blob.address);
   const bool is_osr = reader.i32(blob.address + vm.layout.code.entry_bci) >= 0;
   return std::string(method.tier() == FrameKind::C2 ? "C2" : "C1") + (is_osr ? " OSR" : " method");
@@ -62,8 +68,8 @@ std::string Probe::describe(std::span<const RawFrame> frames) {
   std::string text;
   for (const std::uint32_t index : indexes) {
     const Frame& frame = named[index];
-    text += "    " + hex(frame.pc) + " " + frame.class_name + " " + frame.name + " @" + std::to_string(frame.location) + " " +
-            frame.mode + frame.library + "\n";
+    text += "    " + hex(frame.pc) + " " + frame.class_name + " " + frame.name + " @" +
+            std::to_string(frame.location) + " " + frame.mode + frame.library + "\n";
   }
   return text;
 }

@@ -5,6 +5,7 @@
 
 #include "capture/signal_handler.h"
 #include "capture/thread_clock.h"
+#include "edges.h"
 #include "probe.h"
 
 namespace probe {
@@ -17,13 +18,17 @@ std::vector<ThreadRef> busy_threads(Probe& probe, std::map<pid_t, std::int64_t>&
   std::vector<ThreadRef> busy;
   for (const pid_t tid : probe.jvm.process.threads()) {
     const std::int64_t now = thread_cpu_time(tid);
-    if (tid != gettid() && std::exchange(cpu_times[tid], now) != now) busy.push_back({tid, java_threads[tid]});
+    if (tid != gettid() && std::exchange(cpu_times[tid], now) != now)
+      busy.push_back({tid, java_threads[tid]});
   }
   return busy;
 }
 
+Edges signalled_edges;
+
 bool has_gap(std::span<const RawFrame> frames) {
-  return std::any_of(frames.begin(), frames.end(), [](const RawFrame& frame) { return frame.kind == FrameKind::Gap; });
+  return std::any_of(frames.begin(), frames.end(),
+                     [](const RawFrame& frame) { return frame.kind == FrameKind::Gap; });
 }
 
 }  // namespace
@@ -52,16 +57,22 @@ PROBE(jstring, signalAtRandom)(JNIEnv* jni, jclass, jint wanted) {
     if (!lease.wait_until(Clock::now() + std::chrono::seconds(1))) continue;
     ++counts["signals"];
     const auto frames = slot.request.frames.first(slot.result.count);
-    if (std::any_of(frames.begin(), frames.end(), [](const RawFrame& frame) { return is_java(frame.kind); })) ++counts["in Java threads"];
+    if (std::any_of(frames.begin(), frames.end(), [](const RawFrame& frame) { return is_java(frame.kind); }))
+      ++counts["in Java threads"];
+    signalled_edges.add(frames);
     if (slot.result.end == WalkEnd::Root && !has_gap(frames)) continue;
     ++counts["short"];
     const std::string reason = slot.result.end == WalkEnd::Root ? "gap" : name_of(slot.result.end);
-    if (++counts["short: " + reason + " in " + (frames.empty() ? "the first frame" : probe.place_of(frames[0].pc))] <= 2) {
-      std::fprintf(stderr, "%s\n%s", reason.c_str(), probe.describe(frames.first(std::min<std::size_t>(frames.size(), 8))).c_str());
+    if (++counts["short: " + reason + " in " +
+                 (frames.empty() ? "the first frame" : probe.place_of(frames[0].pc))] <= 2) {
+      std::fprintf(stderr, "%s\n%s", reason.c_str(),
+                   probe.describe(frames.first(std::min<std::size_t>(frames.size(), 8))).c_str());
     }
     if (slot.result.wanted_pc != 0) probe.jvm.unwind.prepare_all();
   }
   return to_java(jni, counts);
 }
+
+PROBE(jlongArray, signalledEdges)(JNIEnv* jni, jclass) { return signalled_edges.to_java(jni); }
 
 }  // namespace probe

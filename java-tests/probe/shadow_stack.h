@@ -65,7 +65,8 @@ class ShadowStack {
       const Call& call = calls_[i];
       if (!call.on_stack) continue;
       if (!call.is_known) return true;
-      return chain.size() >= call.frames && (call.may_grow || chain.size() <= call.frames + may_add) && chain.hash_of_first(call.frames) == call.hash;
+      return chain.size() >= call.frames && (call.may_grow || chain.size() <= call.frames + may_add) &&
+             chain.hash_of_first(call.frames) == call.hash;
     }
     return true;
   }
@@ -73,7 +74,8 @@ class ShadowStack {
   void note_short_walk() { last_is_known_ = false; }
   // Deoptimization gives inlined methods frames of their own, without a call.
   void note_deoptimization() {
-    for (std::size_t i = size_, marked = 0; i-- > 0 && marked < 2; marked += calls_[i].on_stack ? 1 : 0) calls_[i].may_grow = true;
+    for (std::size_t i = size_, marked = 0; i-- > 0 && marked < 2; marked += calls_[i].on_stack ? 1 : 0)
+      calls_[i].may_grow = true;
   }
   void clear() { size_ = 0; }
 

@@ -4,11 +4,11 @@
 #include <cstdio>
 #include <fstream>
 #include <memory_resource>
-#include <set>
 
 #include "capture/signal_handler.h"
 #include "core/records/text.h"
 #include "core/walk/walker.h"
+#include "edges.h"
 #include "probe.h"
 #include "recorded_walk.h"
 #include "shadow_stack.h"
@@ -46,9 +46,11 @@ class Stepper {
   bool step(const ucontext_t& context) {
     const Registers registers = registers_of(context);
     follow_calls(registers);
-    const WalkResult result = walk_from_registers(probe_.jvm.context, {java_thread_, true, frames_}, scratch_, registers);
+    const WalkResult result =
+        walk_from_registers(probe_.jvm.context, {java_thread_, true, frames_}, scratch_, registers);
     const auto frames = std::span(frames_).first(result.count);
-    const bool has_gap = std::any_of(frames.begin(), frames.end(), [](const RawFrame& f) { return f.kind == FrameKind::Gap; });
+    const bool has_gap =
+        std::any_of(frames.begin(), frames.end(), [](const RawFrame& f) { return f.kind == FrameKind::Gap; });
     ++steps_[registers.pc];
     if (result.end != WalkEnd::Root || has_gap) {
       shadow_.note_short_walk();
@@ -56,7 +58,7 @@ class Stepper {
     } else {
       chain_.assign(frames);
       if (!shadow_.accepts(chain_)) note(wrong_, registers.pc, "shadow stack", frames);
-      note_edges(frames);
+      edges_.add(frames);
       if (layout_.code.bounds.contains(registers.pc) && ++generated_ % kRecordEvery == 0) record(registers);
     }
     return --budget_ > 0;
@@ -80,11 +82,7 @@ class Stepper {
     steps_.clear();
   }
 
-  std::vector<jlong> edges() const {
-    std::vector<jlong> values;
-    for (const auto& edge : edges_) values.insert(values.end(), edge.begin(), edge.end());
-    return values;
-  }
+  [[nodiscard]] const Edges& edges() const { return edges_; }
 
   std::ofstream recordings;
 
@@ -105,13 +103,15 @@ class Stepper {
     const bool by_instruction = pushed - previous_pc_ - 2 < 7 && pushed != registers.pc;
     // The interpreter calls by pushing one of its return entries and jumping.
     const InterpreterLayout& interpreter = layout_.interpreter;
-    const bool by_interpreter = interpreter.code.contains(previous_pc_) && interpreter.code.contains(pushed) &&
+    const bool by_interpreter = interpreter.code.contains(previous_pc_) &&
+                                interpreter.code.contains(pushed) &&
                                 interpreter.kind_at(previous_pc_) == CodeletKind::Bytecode &&
                                 interpreter.kind_at(pushed) == CodeletKind::ReturnEntry;
     GuardedMemory memory;
     const BlobKind place = CodeCache<GuardedMemory>(memory, layout_).find(registers.pc).kind;
     const bool may_move_call = place == BlobKind::Interpreter || place == BlobKind::Adapter;
-    shadow_.advance(registers.pc, sp, by_instruction || may_move_call ? pushed : 0, by_instruction || by_interpreter);
+    shadow_.advance(registers.pc, sp, by_instruction || may_move_call ? pushed : 0,
+                    by_instruction || by_interpreter);
     if (place == BlobKind::Deoptimization) shadow_.note_deoptimization();
     previous_pc_ = registers.pc;
     previous_sp_ = sp;
@@ -125,20 +125,10 @@ class Stepper {
     std::copy_n(frames.begin(), finding.frame_count, finding.frames.begin());
   }
 
-  // Each Java frame with its position and its callee, which is zero unless it was called directly.
-  void note_edges(std::span<const RawFrame> frames) {
-    std::uint64_t callee = 0;
-    for (const RawFrame& frame : frames) {
-      if (frame.kind == FrameKind::Entry || frame.kind == FrameKind::Native) callee = 0;
-      if (!is_java(frame.kind)) continue;
-      edges_.insert({static_cast<jlong>(frame.identity), frame.bci, static_cast<jlong>(callee)});
-      callee = frame.identity;
-    }
-  }
-
   void show(const char* kind, Address pc, const Finding& finding) {
     std::string code;
-    for (const char byte : SourceMemory(probe_.memory).bytes(pc, 320)) code += hex(0x100U | static_cast<std::uint8_t>(byte)).substr(3);
+    for (const char byte : SourceMemory(probe_.memory).bytes(pc, 96))
+      code += hex(0x100U | static_cast<std::uint8_t>(byte)).substr(3);
     std::fprintf(stderr, "%s: %s at %s, code %s\n%s", kind, finding.reason, hex(pc).c_str(), code.c_str(),
                  probe_.describe(std::span(finding.frames).first(finding.frame_count)).c_str());
   }
@@ -148,9 +138,12 @@ class Stepper {
     RecordingSource source;
     SourceMemory memory(source);
     const WalkResult result =
-        Walker<SourceMemory>(memory, probe_.jvm.context, {java_thread_, false, frames_}, scratch_).from_registers(registers);
+        Walker<SourceMemory>(memory, probe_.jvm.context, {java_thread_, false, frames_}, scratch_)
+            .from_registers(registers);
     if (result.end != WalkEnd::Root) return;
-    RecordedWalk{{layout_, registers, java_thread_}, {frames_.begin(), frames_.begin() + result.count}, source.bytes}.write(recordings);
+    RecordedWalk{
+        {layout_, registers, java_thread_}, {frames_.begin(), frames_.begin() + result.count}, source.bytes}
+        .write(recordings);
   }
 
   Probe& probe_;
@@ -170,7 +163,7 @@ class Stepper {
   std::vector<std::byte> arena_{std::size_t{128} << 20U};
   std::pmr::monotonic_buffer_resource buffer_{arena_.data(), arena_.size(), std::pmr::null_memory_resource()};
   std::pmr::map<Address, long> steps_{&buffer_};
-  std::pmr::set<std::array<jlong, 3>> edges_{&buffer_};
+  Edges edges_{&buffer_};
   Findings short_{&buffer_};
   Findings wrong_{&buffer_};
 };
@@ -213,11 +206,6 @@ PROBE(jstring, steppingReport)(JNIEnv* jni, jclass) {
   return to_java(jni, totals);
 }
 
-PROBE(jlongArray, edges)(JNIEnv* jni, jclass) {
-  const std::vector<jlong> values = stepper->edges();
-  jlongArray array = jni->NewLongArray(static_cast<jsize>(values.size()));
-  jni->SetLongArrayRegion(array, 0, static_cast<jsize>(values.size()), values.data());
-  return array;
-}
+PROBE(jlongArray, steppedEdges)(JNIEnv* jni, jclass) { return stepper->edges().to_java(jni); }
 
 }  // namespace probe

@@ -28,7 +28,8 @@ std::vector<Cycle> find_cycles(const std::vector<ThreadDump>& threads) {
       path.push_back(next.mapped());
       id = blocking_owner(threads[path.back()].wait);
     }
-    const auto first = std::find_if(path.begin(), path.end(), [&](std::size_t i) { return threads[i].id == id; });
+    const auto first =
+        std::find_if(path.begin(), path.end(), [&](std::size_t i) { return threads[i].id == id; });
     if (first != path.end()) cycles.emplace_back(first, path.end());
   }
   return cycles;

@@ -23,14 +23,16 @@ class DumpBuilder {
     const std::vector<ThreadRef> threads = choose_threads();
     stacks.capture_all(threads, options_.depth,
                        [&](std::size_t index, const Stack& stack) { add(index, threads[index], stack); });
-    std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.order < b.order; });
+    std::stable_sort(entries_.begin(), entries_.end(),
+                     [](const Entry& a, const Entry& b) { return a.order < b.order; });
 
     Dump dump;
     for (Entry& entry : entries_) dump.threads.push_back(std::move(entry.thread));
     dump.frames = frames_.finish();
     name_owners(dump.threads);
-    dump.deadlocks = find_deadlocks(
-        dump.threads, [&](std::size_t index) { return reread_wait(entries_[index].source, dump.threads[index]); });
+    dump.deadlocks = find_deadlocks(dump.threads, [&](std::size_t index) {
+      return reread_wait(entries_[index].source, dump.threads[index]);
+    });
     return dump;
   }
 
@@ -61,7 +63,8 @@ class DumpBuilder {
     bool wanted = false;
     objects_.read_steadily([&] {
       wanted = false;
-      for (const Address object : {live_thread_object(objects_, thread), objects_.thread_at(thread.java_thread).virtual_thread()}) {
+      for (const Address object :
+           {live_thread_object(objects_, thread), objects_.thread_at(thread.java_thread).virtual_thread()}) {
         ThreadDump described;
         if (object != 0) describe_thread(objects_, object, described);
         wanted = wanted || (object != 0 && options_.wants_thread(described.name));
@@ -85,7 +88,8 @@ class DumpBuilder {
 
     std::span<const RawFrame> frames = stack.frames;
     std::optional<ThreadDump> mounted;
-    const bool has_own_frames = stack.result.continuation_entries != 0 || stack.result.end == WalkEnd::DepthLimit;
+    const bool has_own_frames =
+        stack.result.continuation_entries != 0 || stack.result.end == WalkEnd::DepthLimit;
     if (stack.result.virtual_thread_id != 0 && has_own_frames) {
       mounted = split_off_virtual_thread(source, stack, thread, frames);
     }
@@ -107,8 +111,9 @@ class DumpBuilder {
   // The virtual thread's frames are those inside the outermost continuation; `frames` keeps the carrier's.
   ThreadDump split_off_virtual_thread(const ThreadRef& source, const Stack& stack, ThreadDump& carrier,
                                       std::span<const RawFrame>& frames) {
-    const auto entry = std::find_if(frames.rbegin(), frames.rend(),
-                                    [](const RawFrame& frame) { return frame.kind == FrameKind::ContinuationEntry; });
+    const auto entry = std::find_if(frames.rbegin(), frames.rend(), [](const RawFrame& frame) {
+      return frame.kind == FrameKind::ContinuationEntry;
+    });
     const std::size_t own_count = entry == frames.rend() ? frames.size() : frames.rend() - entry;
     ThreadDump thread;
     // While mounted, it is the carrier's status that says what the virtual thread is doing.
@@ -146,7 +151,8 @@ class DumpBuilder {
     for (const ThreadDump& thread : threads) names.emplace(thread.id, &thread.name);
     for (ThreadDump& thread : threads) {
       if (!thread.wait || thread.wait->owner_id == 0) continue;
-      if (const auto name = names.find(thread.wait->owner_id); name != names.end()) thread.wait->owner = *name->second;
+      if (const auto name = names.find(thread.wait->owner_id); name != names.end())
+        thread.wait->owner = *name->second;
     }
   }
 
@@ -155,7 +161,8 @@ class DumpBuilder {
     const bool steady = objects_.read_steadily([&] {
       wait.reset();
       const Address carrier = live_thread_object(objects_, source);
-      const Address object = before.is_virtual ? objects_.thread_at(source.java_thread).virtual_thread() : carrier;
+      const Address object =
+          before.is_virtual ? objects_.thread_at(source.java_thread).virtual_thread() : carrier;
       if (carrier == 0 || objects_.thread_id(object) != before.id) return;
       ThreadDump now;
       describe_thread(objects_, carrier, now);

@@ -24,7 +24,8 @@ class StackSource {
 
   virtual ~StackSource() = default;
   // Calls `receive` once for each thread, in any order.
-  virtual void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, const Receiver& receive) = 0;
+  virtual void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth,
+                           const Receiver& receive) = 0;
 };
 
 }  // namespace jstk

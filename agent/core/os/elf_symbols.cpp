@@ -37,7 +37,8 @@ Address count_by_gnu_hash(SourceMemory& memory, Address table) {
   const Address first_hashed = field(table + 4);
   const Address buckets = table + 16 + field(table + 8) * kWord;
   Address last = 0;
-  for (Address i = 0; i < bucket_count && !memory.faulted; ++i) last = std::max<Address>(last, field(buckets + 4 * i));
+  for (Address i = 0; i < bucket_count && !memory.faulted; ++i)
+    last = std::max<Address>(last, field(buckets + 4 * i));
   if (last < first_hashed) return first_hashed;
   while ((field(buckets + 4 * (bucket_count + last - first_hashed)) & 1U) == 0 && !memory.faulted) ++last;
   return last + 1;
@@ -49,7 +50,8 @@ FileDescriptor open_library(const Library& library, const Process& process, Memo
   // The headers and the build id are in the first bytes.
   constexpr std::size_t kCompared = 1024;
   const std::string mapped = SourceMemory(memory).bytes(library.header.begin, kCompared);
-  const std::string by_range = "map_files/" + hex_digits(library.header.begin) + "-" + hex_digits(library.header.end);
+  const std::string by_range =
+      "map_files/" + hex_digits(library.header.begin) + "-" + hex_digits(library.header.end);
   for (const std::string& entry : {"root" + library.path, by_range}) {
     FileDescriptor file = open_file(process.path(entry));
     std::string stored(kCompared, '\0');
@@ -60,7 +62,8 @@ FileDescriptor open_library(const Library& library, const Process& process, Memo
 
 FileDescriptor open_debug_file(const Library& library, const Process& process, MemorySource& memory) {
   std::string id;
-  for (const char byte : SourceMemory(memory).bytes(library.build_id.begin, library.build_id.end - library.build_id.begin)) {
+  for (const char byte :
+       SourceMemory(memory).bytes(library.build_id.begin, library.build_id.end - library.build_id.begin)) {
     id += hex_digits(0x100U | static_cast<std::uint8_t>(byte)).substr(1);
   }
   if (id.empty()) return {};
@@ -101,7 +104,9 @@ std::optional<SymbolTable> SymbolTable::in_file(FileDescriptor descriptor) {
   table.source_ = table.file_.get();
   SourceMemory file(*table.source_);
   const auto header = file.load<Elf64_Ehdr>(0);
-  const auto section = [&](Address index) { return file.load<Elf64_Shdr>(header.e_shoff + index * sizeof(Elf64_Shdr)); };
+  const auto section = [&](Address index) {
+    return file.load<Elf64_Shdr>(header.e_shoff + index * sizeof(Elf64_Shdr));
+  };
   for (Address index = header.e_shnum; index-- > 0 && !file.faulted;) {
     const Elf64_Shdr symbols = section(index);
     if (symbols.sh_type != SHT_SYMTAB) continue;
@@ -119,7 +124,8 @@ void SymbolTable::for_each(const std::function<void(const Elf64_Sym&)>& visit) c
   std::vector<Elf64_Sym> batch;
   for (Address done = 0; done < count_; done += batch.size()) {
     batch.resize(std::min(kBatch, count_ - done));
-    if (!source_->read(symbols_ + done * sizeof(Elf64_Sym), batch.data(), batch.size() * sizeof(Elf64_Sym))) return;
+    if (!source_->read(symbols_ + done * sizeof(Elf64_Sym), batch.data(), batch.size() * sizeof(Elf64_Sym)))
+      return;
     for (const Elf64_Sym& symbol : batch) {
       if (symbol.st_shndx != SHN_UNDEF) visit(symbol);
     }

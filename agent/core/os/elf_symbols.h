@@ -17,7 +17,8 @@ class SymbolTable {
   // The exported symbols, which every library keeps in memory.
   static std::optional<SymbolTable> exported_by(const Library& library, MemorySource& memory);
   // All symbols, if the library's file or its separate debug file has them.
-  static std::optional<SymbolTable> in_file_of(const Library& library, const Process& process, MemorySource& memory);
+  static std::optional<SymbolTable> in_file_of(const Library& library, const Process& process,
+                                               MemorySource& memory);
 
   // Visits the defined symbols.
   void for_each(const std::function<void(const Elf64_Sym&)>& visit) const;

@@ -24,7 +24,7 @@ Mapping parse_mapping(std::string_view line) {
   char* rest = nullptr;
   mapping.range.begin = std::strtoull(line.data(), &rest, 16);
   mapping.range.end = std::strtoull(rest + 1, &rest, 16);
-  mapping.executable = rest[3] == 'x';
+  mapping.executable = rest[1] == 'r' && rest[3] == 'x';
   mapping.file_offset = std::strtoull(rest + 6, nullptr, 16);
   mapping.path = line.substr(path_at);
   if (mapping.path.ends_with(kDeleted)) mapping.path.remove_suffix(kDeleted.size());
@@ -36,7 +36,8 @@ Range find_build_id(SourceMemory& memory, Address notes, Address size) {
   for (Address at = notes; at + sizeof(Elf64_Nhdr) <= notes + size && !memory.faulted;) {
     const auto note = memory.load<Elf64_Nhdr>(at);
     const Address content = at + sizeof note + padded(note.n_namesz);
-    if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz - kWord <= 56) return {content, content + note.n_descsz};
+    if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz - kWord <= 56)
+      return {content, content + note.n_descsz};
     at = content + padded(note.n_descsz);
   }
   return {};
@@ -44,12 +45,15 @@ Range find_build_id(SourceMemory& memory, Address notes, Address size) {
 
 bool read_headers(SourceMemory memory, Library& library) {
   const auto header = memory.load<Elf64_Ehdr>(library.header.begin);
-  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64) return false;
+  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
+    return false;
   std::vector<Elf64_Phdr> segments(header.e_phnum);
-  if (!memory.copy(library.header.begin + header.e_phoff, segments.data(), segments.size() * sizeof(Elf64_Phdr))) {
+  if (!memory.copy(library.header.begin + header.e_phoff, segments.data(),
+                   segments.size() * sizeof(Elf64_Phdr))) {
     return false;
   }
-  const auto first = std::find_if(segments.begin(), segments.end(), [](auto& s) { return s.p_type == PT_LOAD; });
+  const auto first =
+      std::find_if(segments.begin(), segments.end(), [](auto& s) { return s.p_type == PT_LOAD; });
   if (first == segments.end()) return false;
   library.load_address = library.header.begin - (first->p_vaddr - first->p_offset);
   for (const Elf64_Phdr& segment : segments) {
@@ -62,8 +66,9 @@ bool read_headers(SourceMemory memory, Library& library) {
     }
   }
   // Without a build id, the place of the section headers stands in for the file's size.
-  library.fingerprint_address =
-      library.build_id.begin != 0 ? library.build_id.begin : library.header.begin + offsetof(Elf64_Ehdr, e_shoff);
+  library.fingerprint_address = library.build_id.begin != 0
+                                    ? library.build_id.begin
+                                    : library.header.begin + offsetof(Elf64_Ehdr, e_shoff);
   library.fingerprint = memory.word(library.fingerprint_address);
   return !memory.faulted;
 }

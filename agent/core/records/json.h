@@ -7,7 +7,9 @@ namespace jstk {
 using Json = nlohmann::ordered_json;
 
 // Names from the kernel and from ELF files need not be UTF-8.
-inline std::string json_text(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+inline std::string json_text(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 // Many readers hold numbers as doubles.
 inline Json json_integer(std::int64_t value) {

@@ -16,9 +16,11 @@ using Units = std::vector<std::pair<std::string, double>>;
 double parse_quantity(const std::string& text, const Units& units, const std::string& expected) {
   constexpr double kLimit = 1e18;
   double number = 0;
-  const auto [unit, error] = std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
+  const auto [unit, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
   for (const auto& [name, factor] : units) {
-    if (error == std::errc() && name == unit && number * factor >= 1 && number * factor < kLimit) return number * factor;
+    if (error == std::errc() && name == unit && number * factor >= 1 && number * factor < kLimit)
+      return number * factor;
   }
   throw Error("expected " + expected);
 }
@@ -31,7 +33,8 @@ std::size_t parse_choice(const std::string& text, const std::vector<std::string>
 
 void set_dump(Options& options, const std::string& value) {
   if (std::isalpha(static_cast<unsigned char>(value[0])) != 0) {
-    options.dump_schedule = parse_choice(value, {"off", "doubling"}) == 0 ? DumpSchedule::Off : DumpSchedule::Doubling;
+    options.dump_schedule =
+        parse_choice(value, {"off", "doubling"}) == 0 ? DumpSchedule::Off : DumpSchedule::Doubling;
     return;
   }
   options.dump_schedule = DumpSchedule::Periodic;
@@ -49,7 +52,8 @@ void set_events(Options& options, const std::string& value) {
 
 // Only signals that neither HotSpot nor the JDK's libraries use, and that no fault raises.
 void set_signal(Options& options, const std::string& value) {
-  std::vector<std::string> names = {"SIGTRAP", "SIGPROF", "SIGVTALRM", "SIGUSR1", "SIGURG", "SIGSTKFLT", "SIGPWR"};
+  std::vector<std::string> names = {"SIGTRAP", "SIGPROF",   "SIGVTALRM", "SIGUSR1",
+                                    "SIGURG",  "SIGSTKFLT", "SIGPWR"};
   std::vector<int> numbers = {SIGTRAP, SIGPROF, SIGVTALRM, SIGUSR1, SIGURG, SIGSTKFLT, SIGPWR};
   options.signal = numbers[parse_choice(value.starts_with("SIG") ? value : "SIG" + value, names)];
 }
@@ -63,8 +67,8 @@ void set_depth(Options& options, const std::string& value) {
 }
 
 void set_max_size(Options& options, const std::string& value) {
-  options.max_file_size = static_cast<std::uint64_t>(
-      parse_quantity(value, {{"", 1}, {"k", 0x1p10}, {"m", 0x1p20}, {"g", 0x1p30}}, "a size such as 64m (k, m or g)"));
+  options.max_file_size = static_cast<std::uint64_t>(parse_quantity(
+      value, {{"", 1}, {"k", 0x1p10}, {"m", 0x1p20}, {"g", 0x1p30}}, "a size such as 64m (k, m or g)"));
 }
 
 std::vector<std::string> option_names() {
@@ -76,7 +80,8 @@ std::vector<std::string> option_names() {
 // A bare word that is nearly an option's name is more likely a slip than a file.
 bool is_file_name(const std::string& item) {
   if (item.find('=') != std::string::npos) return false;
-  return item.find_first_of("./") != std::string::npos || edit_distance(item, nearest(item, option_names())) > 1;
+  return item.find_first_of("./") != std::string::npos ||
+         edit_distance(item, nearest(item, option_names())) > 1;
 }
 
 void apply(Options& options, const std::string& item) {
@@ -91,7 +96,9 @@ void apply(Options& options, const std::string& item) {
   if (spec->value.empty() && equals != std::string::npos) throw Error("option '" + name + "' takes no value");
   if (!spec->value.empty() && value.empty()) {
     throw Error("option '" + name + "' needs a value, as in " + name + "=" + spec->value +
-                (equals == std::string::npos ? "; with jcmd, put the options in two pairs of quotes: '\"...\"'" : ""));
+                (equals == std::string::npos
+                     ? "; with jcmd, put the options in two pairs of quotes: '\"...\"'"
+                     : ""));
   }
   try {
     spec->apply(options, value);
@@ -110,27 +117,35 @@ const std::vector<OptionSpec>& option_specs() {
       {"file", "FILE", "", "where records go", [](Options& o, Value v) { o.file = v; }},
       {"dump", "DUR", "doubling", "period of dumps, or off", set_dump},
       {"events", "LIST", "thread+gc", "of thread and gc, or all or none", set_events},
-      {"threads", "LIST", "*", "only threads whose name matches", [](Options& o, Value v) { o.thread_patterns = split(v, '+'); }},
-      {"interpose", "", "off", "give later agents jstk's stack functions", [](Options& o, Value) { o.interpose = true; }},
+      {"threads", "LIST", "*", "only threads whose name matches",
+       [](Options& o, Value v) { o.thread_patterns = split(v, '+'); }},
+      {"interpose", "", "off", "give later agents jstk's stack functions",
+       [](Options& o, Value) { o.interpose = true; }},
       {"capture", "MODE", "auto", "auto, or signal to wake sleeping threads too",
-       [](Options& o, Value v) { o.signal_sleepers = parse_choice(v, {"auto", "signal"}) == 1; }},
+       [](Options& o, Value v) {
+         o.signal_sleepers = parse_choice(v, {"auto", "signal"}) == 1;
+       }},
       {"signal", "NAME", "SIGTRAP", "the capture signal", set_signal},
       {"depth", "N", "2048", "frames kept of each stack", set_depth},
       {"duration", "DUR", "never", "stop recording after this long",
-       [](Options& o, Value v) { o.duration = v == "never" ? std::nullopt : std::optional(parse_duration(v)); }},
+       [](Options& o, Value v) {
+         o.duration = v == "never" ? std::nullopt : std::optional(parse_duration(v));
+       }},
       {"maxsize", "SIZE", "256m", "rotate the file at this size", set_max_size},
       {"log", "LEVEL", "warn", "debug, info, warn, error or off",
        [](Options& o, Value v) {
          o.log_level = static_cast<LogLevel>(parse_choice(v, {"debug", "info", "warn", "error", "off"}));
        }},
-      {"logfile", "FILE", "", "where diagnostics go instead of stderr", [](Options& o, Value v) { o.log_file = v; }},
+      {"logfile", "FILE", "", "where diagnostics go instead of stderr",
+       [](Options& o, Value v) { o.log_file = v; }},
   };
   return specs;
 }
 
 bool Options::wants_thread(std::string_view name) const {
-  return thread_patterns.empty() || std::any_of(thread_patterns.begin(), thread_patterns.end(),
-                                                [name](const auto& pattern) { return matches_wildcard(pattern, name); });
+  return thread_patterns.empty() ||
+         std::any_of(thread_patterns.begin(), thread_patterns.end(),
+                     [name](const auto& pattern) { return matches_wildcard(pattern, name); });
 }
 
 Options parse_options(std::string_view text) {
@@ -153,7 +168,8 @@ std::string expand_file_name(std::string_view pattern, int pid, std::int64_t sta
   const std::time_t seconds = start_time_us / 1000000;
   std::tm utc{};
   std::array<char, 32> stamp{};
-  const std::size_t stamp_length = std::strftime(stamp.data(), stamp.size(), "%Y-%m-%d_%H-%M-%S", gmtime_r(&seconds, &utc));
+  const std::size_t stamp_length =
+      std::strftime(stamp.data(), stamp.size(), "%Y-%m-%d_%H-%M-%S", gmtime_r(&seconds, &utc));
   std::string name;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     const std::string_view pair = pattern.substr(i, 2);

@@ -27,7 +27,10 @@ Json frame_json(const Frame& frame) {
       json["pc"] = hex(frame.pc);
       break;
     case Frame::Kind::Java:
-      json = {{"kind", "java"}, {"class", frame.class_name}, {"method", frame.name}, {"signature", frame.signature}};
+      json = {{"kind", "java"},
+              {"class", frame.class_name},
+              {"method", frame.name},
+              {"signature", frame.signature}};
       if (frame.method_id != 0) json["method_id"] = hex(frame.method_id);
       json["location"] = frame.location;
       break;

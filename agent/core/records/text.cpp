@@ -21,7 +21,9 @@ void append_utf8(std::string& text, char32_t code) {
 }  // namespace
 
 std::string from_utf16(std::u16string_view units) {
-  const auto is_half = [&](std::size_t i, unsigned first) { return i < units.size() && (units[i] & 0xfc00U) == first; };
+  const auto is_half = [&](std::size_t i, unsigned first) {
+    return i < units.size() && (units[i] & 0xfc00U) == first;
+  };
   std::string text;
   for (std::size_t i = 0; i < units.size(); ++i) {
     if (is_half(i, 0xd800) && is_half(i + 1, 0xdc00)) {
@@ -36,7 +38,9 @@ std::string from_utf16(std::u16string_view units) {
 
 std::string from_modified_utf8(std::string_view bytes) {
   if (std::all_of(bytes.begin(), bytes.end(), [](char byte) { return byte > 0; })) return std::string(bytes);
-  const auto at = [&](std::size_t i) -> unsigned { return i < bytes.size() ? static_cast<std::uint8_t>(bytes[i]) : 0; };
+  const auto at = [&](std::size_t i) -> unsigned {
+    return i < bytes.size() ? static_cast<std::uint8_t>(bytes[i]) : 0;
+  };
   const auto continues = [&](std::size_t i) { return (at(i) & 0xc0U) == 0x80; };
   std::u16string units;
   for (std::size_t i = 0; i < bytes.size(); ++i) {
@@ -75,7 +79,8 @@ bool matches_wildcard(std::string_view pattern, std::string_view text) {
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
-  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;
+       text.remove_prefix(end + 1)) {
     parts.emplace_back(text.substr(0, end));
   }
   parts.emplace_back(text);

@@ -24,7 +24,9 @@ class FrameTable {
 
  private:
   struct Hash {
-    std::size_t operator()(const RawFrame& frame) const { return (frame.pc * 31 + frame.subject) * 31 + frame.bci; }
+    std::size_t operator()(const RawFrame& frame) const {
+      return (frame.pc * 31 + frame.subject) * 31 + frame.bci;
+    }
   };
 
   Frame name(const RawFrame& raw);

@@ -24,8 +24,9 @@ std::int32_t line_of(const Vm& vm, SourceMemory& memory, Address const_method, s
   constexpr unsigned kMaxEntries = 1U << 17U;
   if (bci < 0 || (memory.u8(const_method + vm.sources.method_flags) & 1U) == 0) return 0;
   const MethodLayout& layout = vm.layout.method;
-  CompressedStream<SourceMemory> table(memory, const_method + layout.bytecodes + memory.u16(const_method + layout.code_size),
-                                       layout.compressed_excess);
+  CompressedStream<SourceMemory> table(
+      memory, const_method + layout.bytecodes + memory.u16(const_method + layout.code_size),
+      layout.compressed_excess);
   std::int64_t start = 0;
   std::int64_t line = 0;
   std::int64_t best_start = 0;
@@ -76,9 +77,11 @@ Frame name_java_frame(const Vm& vm, const RawFrame& raw) {
   frame.line = line_of(vm, memory, const_method, raw.bci);
   // After a redefinition the class's index refers to the new constant pool.
   const bool in_class = vm.sources.klass_source_file != kAbsent;
-  const std::uint16_t file = memory.u16(in_class ? holder + vm.sources.klass_source_file : pool + vm.sources.pool_source_file);
+  const std::uint16_t file =
+      memory.u16(in_class ? holder + vm.sources.klass_source_file : pool + vm.sources.pool_source_file);
   if (file != 0) {
-    frame.file = from_modified_utf8(text(methods.pool_entry(in_class ? memory.word(holder + vm.sources.klass_pool) : pool, file)));
+    frame.file = from_modified_utf8(
+        text(methods.pool_entry(in_class ? memory.word(holder + vm.sources.klass_pool) : pool, file)));
   }
   // Checked last, so that it vouches for all that was read.
   if (!is_unchanged(memory, methods, raw) || memory.faulted) {

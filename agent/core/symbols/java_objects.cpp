@@ -19,13 +19,16 @@ std::string JavaObjects::text_of(Address string) {
   std::u16string units(std::min(count, kMaxUnits), u'\0');
   const std::string bytes = memory.bytes(array + fields.byte_array_data, units.size() * (latin1 ? 1 : 2));
   if (latin1) {
-    std::transform(bytes.begin(), bytes.end(), units.begin(), [](char byte) { return static_cast<std::uint8_t>(byte); });
+    std::transform(bytes.begin(), bytes.end(), units.begin(),
+                   [](char byte) { return static_cast<std::uint8_t>(byte); });
   } else {
     std::memcpy(units.data(), bytes.data(), bytes.size());
   }
   return from_utf16(count > kMaxUnits ? units + u"\u2026" : units);
 }
 
-Lock JavaObjects::lock_of(Address object) { return {object, java_class_name(vm.classes.name_of(heap.class_of(object)))}; }
+Lock JavaObjects::lock_of(Address object) {
+  return {object, java_class_name(vm.classes.name_of(heap.class_of(object)))};
+}
 
 }  // namespace jstk

@@ -10,12 +10,14 @@ std::vector<Address> read_list(const ThreadListLayout& layout, SourceMemory& mem
   const Address head = memory.word(layout.head);
   if (layout.next == kAbsent) {
     threads.resize(std::min<std::size_t>(memory.load<std::uint32_t>(head + layout.length), kMaxThreads));
-    if (!memory.copy(memory.word(head + layout.elements), threads.data(), threads.size() * kWord)) memory.faulted = true;
+    if (!memory.copy(memory.word(head + layout.elements), threads.data(), threads.size() * kWord))
+      memory.faulted = true;
     // Each change makes a new array and frees the old.
     if (memory.word(layout.head) != head) memory.faulted = true;
     return threads;
   }
-  for (Address thread = head; thread != 0 && threads.size() < kMaxThreads; thread = memory.word(thread + layout.next)) {
+  for (Address thread = head; thread != 0 && threads.size() < kMaxThreads;
+       thread = memory.word(thread + layout.next)) {
     threads.push_back(thread);
   }
   std::reverse(threads.begin(), threads.end());
@@ -69,7 +71,8 @@ std::vector<ThreadRef> list_java_threads(const Vm& vm) {
 Address live_thread_object(JavaObjects& objects, const ThreadRef& thread) {
   JavaThread<SourceMemory> java_thread = objects.thread_at(thread.java_thread);
   const Address object = java_thread.object();
-  const bool linked = object != 0 && objects.memory.word(object + objects.vm.layout.heap.thread_eetop) == thread.java_thread;
+  const bool linked =
+      object != 0 && objects.memory.word(object + objects.vm.layout.heap.thread_eetop) == thread.java_thread;
   return linked && java_thread.tid() == thread.tid ? object : 0;
 }
 
@@ -77,7 +80,8 @@ void describe_thread(JavaObjects& objects, Address object, ThreadDump& thread) {
   const ObjectLayout& fields = objects.vm.objects;
   thread.name = objects.text_of(objects.heap.reference(object + fields.thread_name));
   thread.id = objects.thread_id(object);
-  const Address holder = fields.thread_holder == kAbsent ? object : objects.heap.reference(object + fields.thread_holder);
+  const Address holder =
+      fields.thread_holder == kAbsent ? object : objects.heap.reference(object + fields.thread_holder);
   // A virtual thread has no such fields: it is always a daemon, and its state is elsewhere.
   thread.daemon = holder == 0 || objects.memory.u8(holder + fields.thread_daemon) != 0;
   thread.priority = holder == 0 ? 0 : objects.memory.i32(holder + fields.thread_priority);

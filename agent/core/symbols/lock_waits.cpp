@@ -20,7 +20,8 @@ std::optional<Wait> LockWaits::wait_of(Address java_thread, Address object, std:
 
 std::optional<Wait> LockWaits::monitor_wait(Address monitor, Wait::Kind kind) {
   const MonitorLayout& layout = objects_.vm.monitors;
-  const Address slot = layout.object_is_handle ? objects_.memory.word(monitor + layout.object) : monitor + layout.object;
+  const Address slot =
+      layout.object_is_handle ? objects_.memory.word(monitor + layout.object) : monitor + layout.object;
   const Address object = slot == 0 ? 0 : objects_.heap.root(slot);
   if (object == 0) return std::nullopt;
   return Wait{kind, objects_.lock_of(object), monitor_owner(monitor, object), {}};
@@ -35,7 +36,8 @@ std::int64_t LockWaits::monitor_owner(Address monitor, Address object) {
   if (owner == 0 || owner == kDeflating) return 0;
   if (layout.thread_owner_id != kAbsent && owner != kAnonymous) return static_cast<std::int64_t>(owner);
   if (layout.stack_locker != kAbsent) {
-    if (const Address locker = objects_.memory.word(monitor + layout.stack_locker); locker != 0) owner = locker;
+    if (const Address locker = objects_.memory.word(monitor + layout.stack_locker); locker != 0)
+      owner = locker;
   }
   // A listed thread may have exited since, which must not spoil the reading.
   const bool faulted = objects_.memory.faulted;
@@ -51,7 +53,8 @@ bool LockWaits::has_locked_lightly(Address java_thread, Address object) {
   constexpr Offset kCapacity = 8 * kWord;
   const MonitorLayout& layout = objects_.vm.monitors;
   if (layout.lock_stack_top == kAbsent) return false;
-  const Offset top = std::min(objects_.memory.i32(java_thread + layout.lock_stack_top), layout.lock_stack_base + kCapacity);
+  const Offset top =
+      std::min(objects_.memory.i32(java_thread + layout.lock_stack_top), layout.lock_stack_base + kCapacity);
   for (Offset slot = layout.lock_stack_base; slot < top; slot += kWord) {
     if (objects_.heap.stack_reference(objects_.memory.word(java_thread + slot)) == object) return true;
   }
@@ -68,7 +71,8 @@ std::int64_t LockWaits::synchronizer_owner(Address blocker) {
   const VmClasses& classes = objects_.vm.classes;
   const auto [field, is_new] = owner_fields_.try_emplace(objects_.heap.class_of(blocker), kAbsent);
   if (is_new) {
-    const Address base = classes.find_superclass(field->first, "java/util/concurrent/locks/AbstractOwnableSynchronizer");
+    const Address base =
+        classes.find_superclass(field->first, "java/util/concurrent/locks/AbstractOwnableSynchronizer");
     if (base != 0) field->second = classes.optional_field(base, "exclusiveOwnerThread");
   }
   return field->second == kAbsent ? 0 : objects_.thread_id(objects_.heap.reference(blocker + field->second));

@@ -10,7 +10,8 @@ namespace jstk {
 
 class LockWaits {
  public:
-  LockWaits(JavaObjects& objects, std::span<const ThreadRef> threads) : objects_(objects), threads_(threads) {}
+  LockWaits(JavaObjects& objects, std::span<const ThreadRef> threads)
+      : objects_(objects), threads_(threads) {}
 
   // `object` is the java.lang.Thread, and `java_thread` is what it runs on, if anything. `state` is its
   // java.lang.Thread.State. The owner's name is left empty.

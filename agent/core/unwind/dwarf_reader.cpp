@@ -7,8 +7,8 @@
 #include <vector>
 
 // Exported for libunwind's own ptrace and core file helpers, but in none of its headers.
-extern "C" int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t*, unw_proc_info_t*,
-                                                   int, void*);
+extern "C" int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t*,
+                                                  unw_proc_info_t*, int, void*);
 
 namespace jstk {
 namespace {
@@ -24,7 +24,9 @@ struct Marker {
   static constexpr Address kRegisterTag = 0x71;
   static constexpr Address kLoadedTag = 0x72;
 
-  static Address of_register(unsigned reg) { return kRegisterTag << 56U | Address{reg} << 48U | Address{1} << 47U; }
+  static Address of_register(unsigned reg) {
+    return kRegisterTag << 56U | Address{reg} << 48U | Address{1} << 47U;
+  }
   static bool is_marker(Address value) { return value >> 56U == kRegisterTag || value >> 56U == kLoadedTag; }
   static bool is_loaded(Address value) { return value >> 56U == kLoadedTag; }
   static unsigned register_of(Address value) { return (value >> 48U) & 15U; }
@@ -44,7 +46,8 @@ struct Target {
   Address pc = 0;
 };
 
-int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t* info, int need_rules, void* argument) {
+int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t* info, int need_rules,
+                   void* argument) {
   const Target& target = *static_cast<Target*>(argument);
   unw_dyn_info_t table{};
   table.start_ip = target.library.code.begin;
@@ -57,7 +60,8 @@ int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t* info,
   return UNW_OBJ(dwarf_search_unwind_table)(space, pc, &table, info, need_rules, argument);
 }
 
-int access_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* value, int write, void* argument) {
+int access_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* value, int write,
+                  void* argument) {
   if (write != 0) return -UNW_EINVAL;
   if (Marker::is_marker(address)) {
     *value = Marker::load(address);
@@ -66,9 +70,11 @@ int access_memory(unw_addr_space_t /*space*/, unw_word_t address, unw_word_t* va
   return static_cast<Target*>(argument)->memory.read(address, value, sizeof *value) ? 0 : -UNW_EINVAL;
 }
 
-int access_register(unw_addr_space_t /*space*/, unw_regnum_t number, unw_word_t* value, int write, void* argument) {
+int access_register(unw_addr_space_t /*space*/, unw_regnum_t number, unw_word_t* value, int write,
+                    void* argument) {
   if (write != 0 || number < 0 || number > UNW_X86_64_RIP) return -UNW_EBADREG;
-  *value = number == UNW_X86_64_RIP ? static_cast<Target*>(argument)->pc : Marker::of_register(kByDwarfNumber.at(number));
+  *value = number == UNW_X86_64_RIP ? static_cast<Target*>(argument)->pc
+                                    : Marker::of_register(kByDwarfNumber.at(number));
   return 0;
 }
 
@@ -77,7 +83,9 @@ unw_addr_space_t address_space() {
     unw_accessors_t accessors{};
     accessors.find_proc_info = find_procedure;
     accessors.put_unwind_info = [](unw_addr_space_t, unw_proc_info_t*, void*) {};
-    accessors.get_dyn_info_list_addr = [](unw_addr_space_t, unw_word_t*, void*) -> int { return -UNW_ENOINFO; };
+    accessors.get_dyn_info_list_addr = [](unw_addr_space_t, unw_word_t*, void*) -> int {
+      return -UNW_ENOINFO;
+    };
     accessors.access_mem = access_memory;
     accessors.access_reg = access_register;
     return unw_create_addr_space(&accessors, 0);
@@ -87,7 +95,8 @@ unw_addr_space_t address_space() {
 
 std::optional<Address> saved_at(unw_cursor_t& cursor, int number) {
   unw_save_loc_t location{};
-  if (unw_get_save_loc(&cursor, number, &location) != 0 || location.type != UNW_SLT_MEMORY) return std::nullopt;
+  if (unw_get_save_loc(&cursor, number, &location) != 0 || location.type != UNW_SLT_MEMORY)
+    return std::nullopt;
   return location.u.addr;
 }
 
@@ -112,8 +121,10 @@ UnwindRule rule_at(Target& target, void* state, Address pc) {
   target.pc = pc;
   unw_word_t base = 0;
   unw_word_t return_address = 0;
-  if (unw_init_remote(&cursor, address_space(), &target) != 0 || unw_apply_reg_state(&cursor, state) < 0) return rule;
-  if (unw_get_reg(&cursor, UNW_REG_IP, &return_address) != 0 || return_address == 0) return {.kind = Kind::Outermost};
+  if (unw_init_remote(&cursor, address_space(), &target) != 0 || unw_apply_reg_state(&cursor, state) < 0)
+    return rule;
+  if (unw_get_reg(&cursor, UNW_REG_IP, &return_address) != 0 || return_address == 0)
+    return {.kind = Kind::Outermost};
   if (unw_get_reg(&cursor, UNW_REG_SP, &base) != 0 || !Marker::is_marker(base)) return rule;
   if (Marker::is_loaded(base) && return_address == Marker::load(Marker::of_register(Rsp) + kSignalPc)) {
     return {.kind = Kind::SignalFrame};
@@ -186,7 +197,8 @@ void read_unwind_rules(const Library& library, MemorySource& memory, std::uint32
     target.pc = functions.start_of(index);
     Rows rows{target, report, target.pc};
     unw_cursor_t cursor;
-    if (unw_init_remote(&cursor, address_space(), &target) == 0) unw_reg_states_iterate(&cursor, on_row, &rows);
+    if (unw_init_remote(&cursor, address_space(), &target) == 0)
+      unw_reg_states_iterate(&cursor, on_row, &rows);
     report(rows.end, UnwindRule{});
   }
 }

@@ -11,7 +11,9 @@ namespace jstk {
 class UnwindTables::LibraryTable {
  public:
   LibraryTable(Library library, MemorySource& memory)
-      : library_(std::make_shared<const Library>(std::move(library))), memory_(memory), functions_(*library_, memory) {
+      : library_(std::make_shared<const Library>(std::move(library))),
+        memory_(memory),
+        functions_(*library_, memory) {
     for (std::uint32_t first = 0; first < functions_.size(); first += kFunctionsPerChunk) {
       starts_.push_back(offset_of(functions_.start_of(first)));
     }
@@ -50,7 +52,9 @@ class UnwindTables::LibraryTable {
     UnwindChunk view;
   };
 
-  [[nodiscard]] std::uint32_t offset_of(Address pc) const { return static_cast<std::uint32_t>(pc - library_->load_address); }
+  [[nodiscard]] std::uint32_t offset_of(Address pc) const {
+    return static_cast<std::uint32_t>(pc - library_->load_address);
+  }
 
   void build(std::uint32_t index) {
     if (published_[index].load(std::memory_order_relaxed) != nullptr) return;

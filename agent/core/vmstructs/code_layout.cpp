@@ -14,9 +14,11 @@ BlobAddress pointer_or_offset(const VmTables& tables, const char* pointer, VmTab
 
 void describe_debug_info(const VmTables& tables, CodeLayout& code) {
   code.pc_descs_begin = {.field = tables.offset({"nmethod::_scopes_pcs_offset"})};
-  code.scopes_begin = pointer_or_offset(tables, "CompiledMethod::_scopes_data_begin", {"nmethod::_scopes_data_offset"});
+  code.scopes_begin =
+      pointer_or_offset(tables, "CompiledMethod::_scopes_data_begin", {"nmethod::_scopes_data_offset"});
   if (tables.has("nmethod::_immutable_data")) {
-    code.pc_descs_begin.base_field = code.scopes_begin.base_field = tables.offset({"nmethod::_immutable_data"});
+    code.pc_descs_begin.base_field = code.scopes_begin.base_field =
+        tables.offset({"nmethod::_immutable_data"});
     code.pc_descs_end = code.scopes_begin;
     code.metadata_begin = {.field = tables.offset({"CodeBlob::_relocation_size"}),
                            .base_field = tables.offset({"CodeBlob::_mutable_data"})};
@@ -33,17 +35,19 @@ std::vector<Address> code_heaps(const VmTables& tables, SourceMemory& memory) {
   if (tables.has("CodeCache::_heap")) return {memory.word(tables.address({"CodeCache::_heap"}))};
   const Address array = memory.word(tables.address({"CodeCache::_heaps"}));
   const Address elements = memory.word(array + tables.offset({"GrowableArray<int>::_data"}));
-  const std::int32_t count = memory.i32(array + tables.offset({"GrowableArrayBase::_len", "GenericGrowableArray::_len"}));
+  const std::int32_t count =
+      memory.i32(array + tables.offset({"GrowableArrayBase::_len", "GenericGrowableArray::_len"}));
   std::vector<Address> heaps;
-  for (std::int32_t i = 0; i < count && !memory.faulted; ++i) heaps.push_back(memory.word(elements + i * kWord));
+  for (std::int32_t i = 0; i < count && !memory.faulted; ++i)
+    heaps.push_back(memory.word(elements + i * kWord));
   return heaps;
 }
 
 CodeletKind kind_of(std::string_view description) {
   if (description.find("method entry point") != std::string_view::npos) return CodeletKind::MethodEntry;
   if (description == "exception handling") return CodeletKind::ExceptionHandling;
-  const bool resumes = description.ends_with("return entry points") || description == "deoptimization entry points" ||
-                       description == "earlyret entry points";
+  const bool resumes = description.ends_with("return entry points") ||
+                       description == "deoptimization entry points" || description == "earlyret entry points";
   return resumes ? CodeletKind::ReturnEntry : CodeletKind::Bytecode;
 }
 
@@ -91,7 +95,8 @@ void locate_code(const VmTables& tables, CodeLayout& code) {
     heap.reserved = {memory.word(space + low), memory.word(space + high)};
     heap.segment_map = memory.word(heaps[i] + tables.offset({"CodeHeap::_segmap"}) + low);
     heap.segment_shift = memory.i32(heaps[i] + tables.offset({"CodeHeap::_log2_segment_size"}));
-    code.bounds = {std::min(code.bounds.begin, heap.reserved.begin), std::max(code.bounds.end, heap.reserved.end)};
+    code.bounds = {std::min(code.bounds.begin, heap.reserved.begin),
+                   std::max(code.bounds.end, heap.reserved.end)};
   }
   code.call_stub_return = memory.word(tables.address({"StubRoutines::_call_stub_return_address"}));
   if (memory.faulted) reject(tables, "code cache");
@@ -113,7 +118,8 @@ InterpreterLayout locate_interpreter(const VmTables& tables) {
   CodeletKind previous = CodeletKind::Bytecode;
   for (Address codelet = buffer; codelet < interpreter.code.end; codelet += memory.i32(codelet + size)) {
     const CodeletKind kind = kind_of(memory.c_string(memory.word(codelet + description)));
-    if (memory.faulted || memory.i32(codelet + size) <= 0 || interpreter.codelet_count == interpreter.codelets.size()) {
+    if (memory.faulted || memory.i32(codelet + size) <= 0 ||
+        interpreter.codelet_count == interpreter.codelets.size()) {
       reject(tables, "interpreter");
     }
     if (kind != previous) interpreter.codelets.at(interpreter.codelet_count++) = {codelet, kind};

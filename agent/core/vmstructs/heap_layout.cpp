@@ -1,5 +1,7 @@
 #include "core/vmstructs/heap_layout.h"
 
+#include <bit>
+
 #include "core/os/error.h"
 
 namespace jstk {
@@ -24,7 +26,7 @@ class ZResolver {
   }
 
   // The generations are not exported. Each starts with its number, pointers to two parts of the heap that
-  // are, and a forwarding table as long as the page table.
+  // are, and the length and address of its forwarding table.
   ZLayout generational() {
     z_.good_mask = global("PointerLoadGoodMask");
     describe_forwardings();
@@ -33,7 +35,7 @@ class ZResolver {
     const Address end = heap_ + offset("sizeof @Heap");
     for (Address at = heap_; at + 5 * kWord <= end; at += kWord) {
       if (memory_.word(at + kWord) != allocator || memory_.word(at + 2 * kWord) != pages ||
-          memory_.word(at + 3 * kWord) != memory_.word(pages)) {
+          !std::has_single_bit(memory_.word(at + 3 * kWord))) {
         continue;
       }
       (memory_.u8(at) == 0 ? z_.young_forwardings : z_.old_forwardings) = memory_.word(at + 4 * kWord);
@@ -52,7 +54,8 @@ class ZResolver {
   }
 
   Address global(const std::string& name) {
-    const Address globals = memory_.word(tables_.address({(prefix_ + "GlobalsForVMStructs::_instance_p").c_str()}));
+    const Address globals =
+        memory_.word(tables_.address({(prefix_ + "GlobalsForVMStructs::_instance_p").c_str()}));
     return memory_.word(globals + offset("@GlobalsForVMStructs::_@" + name));
   }
 
@@ -81,7 +84,8 @@ class ZResolver {
   ZLayout z_;
 };
 
-void locate_collector(const VmTables& tables, const VmFlags& flags, Address collected_heap, HeapLayout& heap) {
+void locate_collector(const VmTables& tables, const VmFlags& flags, Address collected_heap,
+                      HeapLayout& heap) {
   if (flags.is_on("UseShenandoahGC")) heap.collector = Collector::Shenandoah;
   if (!flags.is_on("UseZGC")) return;
   if (tables.version() > 21 || flags.is_on("ZGenerational")) {
@@ -99,23 +103,25 @@ HeapLayout locate_heap(const VmTables& tables, const VmFlags& flags) {
   SourceMemory memory(tables.source());
   HeapLayout heap;
   heap.narrow_references = flags.is_on("UseCompressedOops");
-  heap.narrow_base = memory.word(
-      tables.address({"CompressedOops::_base", "CompressedOops::_narrow_oop._base", "Universe::_narrow_oop._base"}));
-  heap.narrow_shift = memory.i32(
-      tables.address({"CompressedOops::_shift", "CompressedOops::_narrow_oop._shift", "Universe::_narrow_oop._shift"}));
+  heap.narrow_base = memory.word(tables.address(
+      {"CompressedOops::_base", "CompressedOops::_narrow_oop._base", "Universe::_narrow_oop._base"}));
+  heap.narrow_shift = memory.i32(tables.address(
+      {"CompressedOops::_shift", "CompressedOops::_narrow_oop._shift", "Universe::_narrow_oop._shift"}));
   heap.narrow_classes = flags.is_on("UseCompressedClassPointers");
-  heap.class_base = memory.word(tables.address(
-      {"CompressedKlassPointers::_base", "CompressedKlassPointers::_narrow_klass._base", "Universe::_narrow_klass._base"}));
-  heap.class_shift = memory.i32(tables.address({"CompressedKlassPointers::_shift",
-                                                "CompressedKlassPointers::_narrow_klass._shift",
-                                                "Universe::_narrow_klass._shift"}));
+  heap.class_base = memory.word(
+      tables.address({"CompressedKlassPointers::_base", "CompressedKlassPointers::_narrow_klass._base",
+                      "Universe::_narrow_klass._base"}));
+  heap.class_shift = memory.i32(
+      tables.address({"CompressedKlassPointers::_shift", "CompressedKlassPointers::_narrow_klass._shift",
+                      "Universe::_narrow_klass._shift"}));
   heap.array_length = heap.narrow_classes ? 12 : 16;
   if (flags.is_on("UseCompactObjectHeaders")) {
     heap.class_in_mark_shift = tables.constant({"markWord::klass_shift"});
     heap.array_length = 8;
   }
   const Address collected_heap = memory.word(tables.address({"Universe::_collectedHeap"}));
-  heap.collecting = collected_heap + tables.offset({"CollectedHeap::_is_stw_gc_active", "CollectedHeap::_is_gc_active"});
+  heap.collecting =
+      collected_heap + tables.offset({"CollectedHeap::_is_stw_gc_active", "CollectedHeap::_is_gc_active"});
   heap.collection_count = collected_heap + tables.offset({"CollectedHeap::_total_collections"});
   locate_collector(tables, flags, collected_heap, heap);
   return heap;

@@ -21,8 +21,10 @@ ThreadLayout describe_threads(const VmTables& tables) {
   thread.object_is_handle = tables.has("OopHandle::_obj");
   thread.virtual_thread = tables.optional_offset({"JavaThread::_vthread"});
   thread.jvmti_virtual_thread = tables.optional_offset({"JavaThread::_jvmti_vthread"});
-  thread.pending_monitor = tables.offset({"JavaThread::_current_pending_monitor", "Thread::_current_pending_monitor"});
-  thread.waiting_monitor = tables.offset({"JavaThread::_current_waiting_monitor", "Thread::_current_waiting_monitor"});
+  thread.pending_monitor =
+      tables.offset({"JavaThread::_current_pending_monitor", "Thread::_current_pending_monitor"});
+  thread.waiting_monitor =
+      tables.offset({"JavaThread::_current_waiting_monitor", "Thread::_current_waiting_monitor"});
   thread.entry_frame_wrapper = tables.constant({"frame::entry_frame_call_wrapper_offset"}) * Offset{kWord};
   thread.wrapper_anchor = tables.offset({"JavaCallWrapper::_anchor"});
   thread.in_java = tables.constant({"_thread_in_Java"});
@@ -119,8 +121,9 @@ ObjectLayout locate_objects(const Vm& vm) {
   objects.thread_park_blocker = classes.field(objects.thread_class, "parkBlocker");
   objects.thread_interrupted = classes.optional_field(objects.thread_class, "interrupted");
   objects.thread_holder = classes.optional_field(objects.thread_class, "holder");
-  const Address holder =
-      objects.thread_holder == kAbsent ? objects.thread_class : classes.find_boot_class("java/lang/Thread$FieldHolder");
+  const Address holder = objects.thread_holder == kAbsent
+                             ? objects.thread_class
+                             : classes.find_boot_class("java/lang/Thread$FieldHolder");
   objects.thread_status = classes.field(holder, "threadStatus");
   objects.thread_daemon = classes.field(holder, "daemon");
   objects.thread_priority = classes.field(holder, "priority");

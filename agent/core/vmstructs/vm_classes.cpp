@@ -24,7 +24,8 @@ std::string VmClasses::name_of(Address klass) const {
 Address VmClasses::find_superclass(Address klass, std::string_view name) const {
   constexpr unsigned kMaxDepth = 256;
   SourceMemory memory(tables_.source());
-  for (unsigned depth = 0; klass != 0 && depth < kMaxDepth; ++depth, klass = memory.word(klass + klass_super_)) {
+  for (unsigned depth = 0; klass != 0 && depth < kMaxDepth;
+       ++depth, klass = memory.word(klass + klass_super_)) {
     if (name_of(klass) == name) return klass;
   }
   return 0;
@@ -38,7 +39,8 @@ Address VmClasses::find_boot_class(std::string_view name) const {
   Address klass = memory.word(loader + tables_.offset({"ClassLoaderData::_klasses"}));
   for (unsigned count = 0; klass != 0 && count < kMaxClasses; ++count, klass = memory.word(klass + next)) {
     const Address symbol = memory.word(klass + klass_name_);
-    if (memory.u16(symbol + symbol_length_) == name.size() && symbol_text(memory, symbol) == name) return klass;
+    if (memory.u16(symbol + symbol_length_) == name.size() && symbol_text(memory, symbol) == name)
+      return klass;
   }
   return 0;
 }
@@ -57,19 +59,23 @@ Address VmClasses::string_class() const {
 
 bool VmClasses::pool_entry_is(Address pool, std::uint32_t index, std::string_view text) const {
   SourceMemory memory(tables_.source());
-  return symbol_text(memory, memory.word(pool + tables_.offset({"sizeof ConstantPool"}) + index * kWord)) == text;
+  return symbol_text(memory, memory.word(pool + tables_.offset({"sizeof ConstantPool"}) + index * kWord)) ==
+         text;
 }
 
 Offset VmClasses::optional_field(Address klass, std::string_view name) const {
-  const Address pool = SourceMemory(tables_.source()).word(klass + tables_.offset({"InstanceKlass::_constants"}));
-  return tables_.has("InstanceKlass::_fields") ? field_in_array(klass, pool, name) : field_in_stream(klass, pool, name);
+  const Address pool =
+      SourceMemory(tables_.source()).word(klass + tables_.offset({"InstanceKlass::_constants"}));
+  return tables_.has("InstanceKlass::_fields") ? field_in_array(klass, pool, name)
+                                               : field_in_stream(klass, pool, name);
 }
 
 // Up to JDK 17: six 16-bit values a field, of which the last two are the offset above a tag.
 Offset VmClasses::field_in_array(Address klass, Address pool, std::string_view name) const {
   SourceMemory memory(tables_.source());
   const Address count = memory.u16(klass + tables_.offset({"InstanceKlass::_java_fields_count"}));
-  Address field = memory.word(klass + tables_.offset({"InstanceKlass::_fields"})) + tables_.offset({"Array<u2>::_data"});
+  Address field =
+      memory.word(klass + tables_.offset({"InstanceKlass::_fields"})) + tables_.offset({"Array<u2>::_data"});
   const auto slot = [&](const char* index) { return field + Address{2} * tables_.constant({index}); };
   for (Address i = 0; i < count; ++i, field = slot("FieldInfo::field_slots")) {
     if (pool_entry_is(pool, memory.u16(slot("FieldInfo::name_index_offset")), name)) {
@@ -114,7 +120,8 @@ Address VmClasses::method(Address klass, std::string_view name) const {
     const Address method = memory.word(methods + tables_.offset({"Array<Method*>::_data"}) + i * kWord);
     const Address body = memory.word(method + tables_.offset({"Method::_constMethod"}));
     const Address pool = memory.word(body + tables_.offset({"ConstMethod::_constants"}));
-    if (pool_entry_is(pool, memory.u16(body + tables_.offset({"ConstMethod::_name_index"})), name)) return method;
+    if (pool_entry_is(pool, memory.u16(body + tables_.offset({"ConstMethod::_name_index"})), name))
+      return method;
   }
   reject(klass, name);
 }

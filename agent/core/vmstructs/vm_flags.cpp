@@ -11,7 +11,8 @@ VmFlags::VmFlags(const VmTables& tables) : source_(tables.source()) {
   const Offset value = tables.offset({"JVMFlag::_addr", "Flag::_addr"});
   const Offset attributes = tables.offset({"JVMFlag::_flags", "Flag::_flags"});
   for (Address flag = first; flag < first + count * size && memory.word(flag + name) != 0; flag += size) {
-    flags_.emplace(memory.c_string(memory.word(flag + name)), Flag{memory.word(flag + value), flag + attributes});
+    flags_.emplace(memory.c_string(memory.word(flag + name)),
+                   Flag{memory.word(flag + value), flag + attributes});
   }
 }
 

@@ -30,7 +30,8 @@ class Table {
  private:
   Address variable(const std::string& suffix) {
     const Address address = lookup_(prefix_ + suffix);
-    if (address == 0) throw Error("this JVM is not HotSpot (it has no " + prefix_ + suffix + "); jstk needs HotSpot");
+    if (address == 0)
+      throw Error("this JVM is not HotSpot (it has no " + prefix_ + suffix + "); jstk needs HotSpot");
     return memory_.word(address);
   }
 

@@ -25,7 +25,9 @@ class VmTables {
   [[nodiscard]] std::optional<std::int64_t> find(Names names) const;
   [[nodiscard]] bool has(const char* name) const { return find({name}).has_value(); }
   [[nodiscard]] Offset offset(Names names) const { return static_cast<Offset>(require(names)); }
-  [[nodiscard]] Offset optional_offset(Names names) const { return static_cast<Offset>(find(names).value_or(kAbsent)); }
+  [[nodiscard]] Offset optional_offset(Names names) const {
+    return static_cast<Offset>(find(names).value_or(kAbsent));
+  }
   [[nodiscard]] Address address(Names names) const { return static_cast<Address>(require(names)); }
   [[nodiscard]] std::int32_t constant(Names names) const { return offset(names); }
 

@@ -69,7 +69,8 @@ class CodeCache {
  private:
   static constexpr Address prefix_of(std::string_view name) {
     Address prefix = 0;
-    for (unsigned i = 0; i < kWord && i < name.size(); ++i) prefix |= static_cast<Address>(name[i]) << (8 * i);
+    for (unsigned i = 0; i < kWord && i < name.size(); ++i)
+      prefix |= static_cast<Address>(name[i]) << (8 * i);
     return prefix;
   }
 

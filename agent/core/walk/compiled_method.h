@@ -45,7 +45,8 @@ class CompiledMethod {
   FrameKind tier() { return memory_.u8(blob_ + layout_.code.tier) == 4 ? FrameKind::C2 : FrameKind::C1; }
 
   bool is_in_prologue(Address pc) {
-    return pc < code_begin_ + static_cast<std::int16_t>(memory_.u16(blob_ + layout_.code.blob_frame_complete));
+    return pc <
+           code_begin_ + static_cast<std::int16_t>(memory_.u16(blob_ + layout_.code.blob_frame_complete));
   }
 
   // Call stubs, the exception handler and the deoptimization handlers follow the method's own code.
@@ -75,7 +76,8 @@ class CompiledMethod {
     }
     const Address desc = first_desc_from(pc);
     if (desc == 0 || pc_of(desc) != pc) return 0;
-    hint.store(static_cast<std::uint16_t>((desc - descs_) / layout_.code.pc_desc_size), std::memory_order_relaxed);
+    hint.store(static_cast<std::uint16_t>((desc - descs_) / layout_.code.pc_desc_size),
+               std::memory_order_relaxed);
     return scope_of(desc);
   }
 

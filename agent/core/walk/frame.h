@@ -29,10 +29,10 @@ enum class WalkEnd : std::uint8_t {
 };
 
 inline constexpr std::array kWalkEndNames = {
-    "root",          "depth_limit",  "unreadable_memory",   "bad_frame",
-    "unknown_code",  "deoptimizing", "continuation_switch", "heap_moving",
-    "no_unwind_info", "unwind_table_pending", "registers_unknown", "thread_exited",
-    "timeout",       "signal_blocked", "signal_clash", "not_stopped"};
+    "root",           "depth_limit",          "unreadable_memory",   "bad_frame",
+    "unknown_code",   "deoptimizing",         "continuation_switch", "heap_moving",
+    "no_unwind_info", "unwind_table_pending", "registers_unknown",   "thread_exited",
+    "timeout",        "signal_blocked",       "signal_clash",        "not_stopped"};
 static_assert(kWalkEndNames.size() == static_cast<std::size_t>(WalkEnd::NotStopped) + 1);
 
 constexpr const char* name_of(WalkEnd end) { return kWalkEndNames[static_cast<std::size_t>(end)]; }

@@ -28,9 +28,13 @@ class FrameEmitter {
     return true;
   }
 
-  bool emit_native(Address pc, std::uint8_t flags) { return emit_other({pc, 0, 0, 0, FrameKind::Native, flags}); }
+  bool emit_native(Address pc, std::uint8_t flags) {
+    return emit_other({pc, 0, 0, 0, FrameKind::Native, flags});
+  }
   bool emit_entry(Address pc) { return emit_other({pc, 0, 0, 0, FrameKind::Entry, 0}); }
-  bool emit_gap(WalkEnd reason) { return emit_other({0, 0, 0, static_cast<std::int32_t>(reason), FrameKind::Gap, 0}); }
+  bool emit_gap(WalkEnd reason) {
+    return emit_other({0, 0, 0, static_cast<std::int32_t>(reason), FrameKind::Gap, 0});
+  }
 
   bool emit_stub(Address pc, Address blob, std::uint8_t flags) {
     if (!request_.native_frames) return true;
@@ -44,13 +48,14 @@ class FrameEmitter {
     return true;
   }
 
-  [[gnu::always_inline]] bool emit_method(Address pc, Address method, std::int32_t bci, FrameKind kind, std::uint8_t flags) {
+  [[gnu::always_inline]] bool emit_method(Address pc, Address method, std::int32_t bci, FrameKind kind,
+                                          std::uint8_t flags) {
     return emit({pc, method, methods_.identity(methods_.const_method(method)), bci, kind, flags});
   }
 
   // `live_bcp` is the interpreter's register, which is ahead of the frame's copy; it may be garbage.
-  [[gnu::always_inline]] bool emit_interpreted(Address pc, Address method, Address saved_bcp, Address live_bcp = 0,
-                        std::uint8_t flags = 0) {
+  [[gnu::always_inline]] bool emit_interpreted(Address pc, Address method, Address saved_bcp,
+                                               Address live_bcp = 0, std::uint8_t flags = 0) {
     const Address const_method = methods_.const_method(method);
     const std::uint64_t identity = methods_.identity(const_method);
     const Address size = methods_.code_size(const_method);
@@ -67,7 +72,8 @@ class FrameEmitter {
     return emit({pc, method, identity, static_cast<std::int32_t>(bci), FrameKind::Interpreted, flags});
   }
 
-  [[gnu::always_inline]] bool emit_scopes(Address pc, CompiledMethod<M>& method, std::uint32_t offset, std::uint8_t flags) {
+  [[gnu::always_inline]] bool emit_scopes(Address pc, CompiledMethod<M>& method, std::uint32_t offset,
+                                          std::uint8_t flags) {
     for (;;) {
       const Scope scope = method.scope(offset);
       // A scope is always written after the one that inlined it.
@@ -81,7 +87,8 @@ class FrameEmitter {
 
   [[nodiscard]] bool has_java_frames() const {
     const auto frames = request_.frames.first(result.count);
-    return std::any_of(frames.begin(), frames.end(), [](const RawFrame& frame) { return is_java(frame.kind); });
+    return std::any_of(frames.begin(), frames.end(),
+                       [](const RawFrame& frame) { return is_java(frame.kind); });
   }
 
   WalkResult result;
@@ -102,7 +109,8 @@ class FrameEmitter {
 
 // The scope of a compiled frame at a call site, or zero. Restores `pc` if deoptimization redirected it.
 template <Memory M>
-[[gnu::always_inline]] inline std::uint32_t scope_at_call(CompiledMethod<M>& method, Address& pc, Address sp, PcDescHints& hints) {
+[[gnu::always_inline]] inline std::uint32_t scope_at_call(CompiledMethod<M>& method, Address& pc, Address sp,
+                                                          PcDescHints& hints) {
   if (method.is_deopt_handler(pc)) [[unlikely]] {
     pc = method.original_pc(sp);
   }

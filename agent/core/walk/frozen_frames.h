@@ -10,7 +10,12 @@ template <Memory M>
 class FrozenFrames {
  public:
   FrozenFrames(M& memory, WalkContext& context, FrameEmitter<M>& out)
-      : memory_(memory), layout_(context.layout), hints_(context.hints), heap_(memory, layout_.heap), code_(memory, layout_), out_(out) {}
+      : memory_(memory),
+        layout_(context.layout),
+        hints_(context.hints),
+        heap_(memory, layout_.heap),
+        code_(memory, layout_),
+        out_(out) {}
 
   // Returns false once the walk is over.
   bool emit(Address continuation) {
@@ -18,7 +23,8 @@ class FrozenFrames {
     const ContinuationLayout& fields = layout_.continuation;
     Address chunk = heap_.reference(continuation + fields.tail);
     for (unsigned count = 0; chunk != 0; ++count) {
-      if (count == kMaxChunks || heap_.class_of(chunk) != fields.chunk_class) return out_.stop(WalkEnd::HeapMoving);
+      if (count == kMaxChunks || heap_.class_of(chunk) != fields.chunk_class)
+        return out_.stop(WalkEnd::HeapMoving);
       if (!emit_chunk(chunk)) return false;
       chunk = heap_.reference(chunk + fields.chunk_parent);
     }
@@ -38,12 +44,14 @@ class FrozenFrames {
     const Address stack = chunk + fields.chunk_stack;
     const std::int32_t top = memory_.i32(chunk + fields.chunk_sp);
     const std::int32_t bottom = memory_.i32(chunk + fields.chunk_bottom);
-    if (top < 0 || bottom < 0 || bottom > memory_.i32(chunk + fields.chunk_size)) return out_.stop(WalkEnd::HeapMoving);
+    if (top < 0 || bottom < 0 || bottom > memory_.i32(chunk + fields.chunk_size))
+      return out_.stop(WalkEnd::HeapMoving);
     end_ = stack + bottom * kWord;
     for (Position at{stack + top * kWord, stack + top * kWord}; at.raw_sp < end_;) {
       const Address before = at.raw_sp;
       const Address pc = memory_.word(at.raw_sp - kWord);
-      if (!(layout_.interpreter.code.contains(pc) ? step_interpreted(pc, at) : step_compiled(pc, at))) return false;
+      if (!(layout_.interpreter.code.contains(pc) ? step_interpreted(pc, at) : step_compiled(pc, at)))
+        return false;
       if (at.raw_sp <= before) return out_.stop(WalkEnd::BadFrame);
     }
     return true;

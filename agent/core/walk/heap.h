@@ -15,7 +15,9 @@ class Heap {
   Heap(M& memory, const HeapLayout& layout) : memory_(memory), layout_(layout) {}
 
   bool is_collecting() { return memory_.u8(layout_.collecting) != 0; }
-  std::int64_t epoch() { return is_collecting() ? -1 : std::int64_t{memory_.i32(layout_.collection_count)} & 0xffffffff; }
+  std::int64_t epoch() {
+    return is_collecting() ? -1 : std::int64_t{memory_.i32(layout_.collection_count)} & 0xffffffff;
+  }
   bool is_unchanged_since(std::int64_t before) { return before >= 0 && epoch() == before; }
 
   // A reference field of an object.
@@ -103,11 +105,13 @@ class Heap {
     const Address forwarding = z_forwarding(table, offset);
     if (forwarding == 0) return offset;
     if (z.page_entries != kAbsent) return z_forwarded_in_page(forwarding, offset);
-    const Address index = (offset - memory_.word(forwarding + z.start)) >> (memory_.word(forwarding + z.alignment_shift) & 63U);
-    return z_probe(forwarding + z.entries, memory_.word(forwarding + z.entry_count), index, [&](Address entry) {
-      if ((entry & 1U) == 0) return offset;
-      return entry >> 46U == index ? (entry << 18U) >> 19U : kKeepProbing;
-    });
+    const Address index =
+        (offset - memory_.word(forwarding + z.start)) >> (memory_.word(forwarding + z.alignment_shift) & 63U);
+    return z_probe(forwarding + z.entries, memory_.word(forwarding + z.entry_count), index,
+                   [&](Address entry) {
+                     if ((entry & 1U) == 0) return offset;
+                     return entry >> 46U == index ? (entry << 18U) >> 19U : kKeepProbing;
+                   });
   }
 
   // JDK 11 packs the old index (22 bits) and the new offset (42 bits), and fills free entries with ones.

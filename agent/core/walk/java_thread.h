@@ -62,7 +62,8 @@ class JavaThread {
     // JDK 21 lets a mounted thread pose as its carrier for a moment, but does not tell JVMTI.
     for (const Offset offset : {layout_.thread.virtual_thread, layout_.thread.jvmti_virtual_thread}) {
       const Address thread = handle(offset);
-      if (thread != 0 && thread != carrier && memory_.word(thread + layout_.heap.thread_eetop) == 0) return thread;
+      if (thread != 0 && thread != carrier && memory_.word(thread + layout_.heap.thread_eetop) == 0)
+        return thread;
     }
     return 0;
   }

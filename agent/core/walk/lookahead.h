@@ -115,7 +115,8 @@ class Lookahead {
     // A method entry writes slots of a frame that it has not finished.
     const bool uses_frame =
         in.base == Rbp && in.displacement < 0 && layout_.interpreter.kind_at(pc) != CodeletKind::MethodEntry;
-    if (!dispatches && !leaves && !uses_frame && !stores_to_anchor(in, layout_.thread.anchor_fp)) return std::nullopt;
+    if (!dispatches && !leaves && !uses_frame && !stores_to_anchor(in, layout_.thread.anchor_fp))
+      return std::nullopt;
     return machine.registers.has(Rbp) ? Landmark{Landmark::Kind::InterpreterFrame} : kDeadEnd;
   }
 
@@ -135,7 +136,8 @@ class Lookahead {
 
   // A stub publishes its frame before it calls the JVM, and from there the JVM trusts the frame size.
   Outcome anchor_landmark(const Instruction& in) {
-    if (!stores_to_anchor(in, layout_.thread.anchor_sp) || code_.frame_size(blob_.address) == 0) return std::nullopt;
+    if (!stores_to_anchor(in, layout_.thread.anchor_sp) || code_.frame_size(blob_.address) == 0)
+      return std::nullopt;
     // The same instruction clears the anchor again, from a register that holds zero.
     if (machine.get(in.reg).value_or(0) == 0) return std::nullopt;
     if (blob_.kind == BlobKind::Deoptimization && has_passed_call_) return kDeadEnd;
@@ -205,8 +207,8 @@ class Lookahead {
   bool is_followed(Address pc, const Instruction& call) {
     constexpr std::int64_t kJumpSize = 5;
     if (blob_.kind == BlobKind::Interpreter && call.immediate == kJumpSize) return true;
-    return call.immediate == 0 ||
-           (blob_.kind == BlobKind::Compiled && CompiledMethod<M>(memory_, layout_, blob_.address).is_in_stubs(pc));
+    return call.immediate == 0 || (blob_.kind == BlobKind::Compiled &&
+                                   CompiledMethod<M>(memory_, layout_, blob_.address).is_in_stubs(pc));
   }
 
   // The handler keeps a frame pointer, and its return address is final at its call and at its return.
@@ -251,7 +253,8 @@ class Lookahead {
   // Only the entries that still have to look for a handler are given the throwing pc.
   Landmark go_to_handler(MaybeWord target) {
     const Blob blob = find_quietly(target.value_or(0));
-    const bool is_found = blob.kind == BlobKind::Compiled && !CompiledMethod<M>(memory_, layout_, blob.address).is_in_stubs(*target);
+    const bool is_found = blob.kind == BlobKind::Compiled &&
+                          !CompiledMethod<M>(memory_, layout_, blob.address).is_in_stubs(*target);
     return is_found ? return_to(target, false) : return_to_call_site(machine.get(kThrowingPc));
   }
 
@@ -276,7 +279,9 @@ class Lookahead {
     return landmark;
   }
 
-  Landmark return_to_call_site(MaybeWord pc) { return pc && is_call_site(*pc) ? return_to(pc, true) : kDeadEnd; }
+  Landmark return_to_call_site(MaybeWord pc) {
+    return pc && is_call_site(*pc) ? return_to(pc, true) : kDeadEnd;
+  }
 
   // A register may hold anything, and the unused part of the code cache is not mapped.
   Blob find_quietly(Address pc) {
@@ -288,10 +293,12 @@ class Lookahead {
 
   bool is_call_site(Address pc) {
     if (pc == layout_.code.call_stub_return) return true;
-    if (layout_.interpreter.code.contains(pc)) return layout_.interpreter.kind_at(pc) == CodeletKind::ReturnEntry;
+    if (layout_.interpreter.code.contains(pc))
+      return layout_.interpreter.kind_at(pc) == CodeletKind::ReturnEntry;
     const Blob blob = find_quietly(pc);
     if (blob.kind != BlobKind::Compiled) {
-      return blob.kind == BlobKind::NativeWrapper || blob.kind == BlobKind::Upcall || blob.kind == BlobKind::Continuation;
+      return blob.kind == BlobKind::NativeWrapper || blob.kind == BlobKind::Upcall ||
+             blob.kind == BlobKind::Continuation;
     }
     CompiledMethod<M> method(memory_, layout_, blob.address);
     return method.is_deopt_handler(pc) || method.scope_at(pc, hints_) != 0;

@@ -1,4 +1,5 @@
-// The reader for all code outside the signal handler, where a virtual call per load costs nothing that matters.
+// The reader for all code outside the signal handler, where a virtual call per load costs nothing that
+// matters.
 #pragma once
 
 #include <algorithm>

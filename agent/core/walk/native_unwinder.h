@@ -10,7 +10,14 @@
 
 namespace jstk {
 
-enum class NativeStep : std::uint8_t { Caller, InterruptedFrame, Outermost, NoRule, RulePending, NeedsRegister };
+enum class NativeStep : std::uint8_t {
+  Caller,
+  InterruptedFrame,
+  Outermost,
+  NoRule,
+  RulePending,
+  NeedsRegister
+};
 
 template <Memory M>
 class NativeUnwinder {
@@ -54,8 +61,9 @@ class NativeUnwinder {
     const UnwindSnapshot* snapshot = index_.current.load();
     if (snapshot == nullptr) return nullptr;
     const auto* const* end = snapshot->libraries + snapshot->count;
-    const auto* const* found = std::upper_bound(
-        snapshot->libraries, end, pc, [](Address wanted, const UnwindLibrary* l) { return wanted < l->code.end; });
+    const auto* const* found =
+        std::upper_bound(snapshot->libraries, end, pc,
+                         [](Address wanted, const UnwindLibrary* l) { return wanted < l->code.end; });
     if (found == end || !(*found)->code.contains(pc)) return nullptr;
     const UnwindLibrary* library = *found;
     if (library->fingerprint_address == 0) return library;

@@ -34,8 +34,8 @@ class Walker {
     place_ = Place::Interrupted;
     if (has_nothing_to_report()) return out_.result;
     // While the thread is in Java, its anchor may be half written.
-    const bool anchor_suffices = !native_frames_ && anchor_.is_set() && !layout_.code.bounds.contains(registers.pc) &&
-                                 !thread().is_in_java();
+    const bool anchor_suffices = !native_frames_ && anchor_.is_set() &&
+                                 !layout_.code.bounds.contains(registers.pc) && !thread().is_in_java();
     return run(!anchor_suffices || resume_at_anchor());
   }
 
@@ -58,7 +58,9 @@ class Walker {
   };
 
   JavaThread<M> thread() { return {memory_, layout_, java_thread_}; }
-  [[nodiscard]] std::uint8_t flags() const { return place_ == Place::Interrupted ? frame_flag::kInterrupted : 0; }
+  [[nodiscard]] std::uint8_t flags() const {
+    return place_ == Place::Interrupted ? frame_flag::kInterrupted : 0;
+  }
 
   bool has_nothing_to_report() {
     return !native_frames_ && !anchor_.is_set() && thread().is_outside_jvm() && !memory_.faulted;
@@ -70,7 +72,8 @@ class Walker {
     for (std::uint32_t steps = 0; going; ++steps) {
       going = steps < kMaxSilentSteps + 16 * out_.result.count ? step() : out_.stop(WalkEnd::BadFrame);
     }
-    const bool cut_short = out_.result.end != WalkEnd::Root && java_thread_ != 0 && layout_.continuation.enabled;
+    const bool cut_short =
+        out_.result.end != WalkEnd::Root && java_thread_ != 0 && layout_.continuation.enabled;
     if (out_.result.continuation_entries != 0 || cut_short) identify_virtual_thread();
     return out_.result;
   }
@@ -100,7 +103,8 @@ class Walker {
       if (!stack_.contains(sp)) return out_.stop(WalkEnd::BadFrame);
       if (slots.code.contains(pc)) {
         if (fp < sp || fp >= stack_.end) return out_.stop(WalkEnd::BadFrame);
-        if (!out_.emit_interpreted(pc, memory_.word(fp + slots.method), memory_.word(fp + slots.bcp))) return false;
+        if (!out_.emit_interpreted(pc, memory_.word(fp + slots.method), memory_.word(fp + slots.bcp)))
+          return false;
         sp = memory_.word(fp + slots.sender_sp);
         if (sp <= fp) return out_.stop(WalkEnd::BadFrame);
         pc = memory_.word(fp + kWord);
@@ -133,7 +137,7 @@ class Walker {
         const Address method = code_.method(blob.address);
         if (method == layout_.continuation.enter_method) {
           return out_.has_java_frames() ? out_.emit_continuation_entry(pc) && leave_fixed_frame(blob)
-                                   : out_.stop(WalkEnd::ContinuationSwitch);
+                                        : out_.stop(WalkEnd::ContinuationSwitch);
         }
         if (method == layout_.continuation.yield_method) return out_.stop(WalkEnd::ContinuationSwitch);
         return out_.emit_method(pc, method, -1, FrameKind::NativeMethod, 0) && leave_fixed_frame(blob);
@@ -159,9 +163,11 @@ class Walker {
     const Address pc = memory_.word(list + fields.caller_pc);
     // The JVM notes a continuation's entry as the caller, whatever frozen frames lie between.
     const Blob caller = code_.find(pc);
-    if (caller.kind == BlobKind::NativeWrapper || !stack_.contains(sp)) return out_.stop(WalkEnd::Deoptimizing);
+    if (caller.kind == BlobKind::NativeWrapper || !stack_.contains(sp))
+      return out_.stop(WalkEnd::Deoptimizing);
     Address element = list + fields.elements;
-    for (std::int32_t left = memory_.i32(list + fields.count); left > 0; --left, element += fields.element_size) {
+    for (std::int32_t left = memory_.i32(list + fields.count); left > 0;
+         --left, element += fields.element_size) {
       const std::int32_t bci = std::max(memory_.i32(element + fields.element_bci), 0);
       const Address method = memory_.word(element + fields.element_method);
       if (!out_.emit_method(registers_.pc, method, bci, FrameKind::Interpreted, 0)) return false;
@@ -191,7 +197,8 @@ class Walker {
 
   bool step_upcall(Address blob) {
     const Address saved_anchor = registers_.sp() + code_.upcall_anchor_offset(blob);
-    if (saved_anchor < registers_.sp() || saved_anchor >= registers_.fp()) return out_.stop(WalkEnd::BadFrame);
+    if (saved_anchor < registers_.sp() || saved_anchor >= registers_.fp())
+      return out_.stop(WalkEnd::BadFrame);
     return out_.emit_stub(registers_.pc, blob, 0) && leave_java(saved_anchor);
   }
 
@@ -222,7 +229,8 @@ class Walker {
     switch (native_.step(pc, registers_)) {
       case NativeStep::Caller: break;
       case NativeStep::InterruptedFrame: place_ = Place::Interrupted; return true;
-      case NativeStep::Outermost: return skip_native_frames(anchor_.is_set() ? WalkEnd::NoUnwindInfo : WalkEnd::Root);
+      case NativeStep::Outermost:
+        return skip_native_frames(anchor_.is_set() ? WalkEnd::NoUnwindInfo : WalkEnd::Root);
       case NativeStep::NeedsRegister: return skip_native_frames(WalkEnd::RegistersUnknown);
       case NativeStep::RulePending:
         out_.result.wanted_pc = pc;
@@ -263,7 +271,8 @@ class Walker {
 
   // Once a stub has published its frame, the anchor says where that is.
   bool settle_stub_caller(const Blob& blob) {
-    const bool publishes = blob.kind == BlobKind::Stub || blob.kind == BlobKind::NativeWrapper || blob.kind == BlobKind::Deoptimization;
+    const bool publishes = blob.kind == BlobKind::Stub || blob.kind == BlobKind::NativeWrapper ||
+                           blob.kind == BlobKind::Deoptimization;
     const Address size = code_.frame_size(blob.address);
     if (!publishes || size == 0) return settle_caller();
     if (anchor_.is_set()) {
@@ -273,7 +282,8 @@ class Walker {
     }
     // The anchor is set aside while the JVM calls Java, and a stub that only throws has no return to follow.
     const bool has_frame_pointer = registers_.fp() - (registers_.sp() + size - 2 * kWord) <= kWord;
-    return place_ == Place::AfterCall && has_frame_pointer ? leave_frame_at(registers_.fp()) : settle_caller();
+    return place_ == Place::AfterCall && has_frame_pointer ? leave_frame_at(registers_.fp())
+                                                           : settle_caller();
   }
 
   bool go_to_caller(const Landmark& landmark, const Registers& caller) {
@@ -300,7 +310,8 @@ class Walker {
     const CodeletKind codelet = slots.kind_at(pc);
     const Address fp = machine.registers.fp();
     const auto slot = [&](Address offset) {
-      return codelet == CodeletKind::MethodEntry ? machine.load(fp + offset).value_or(0) : memory_.word(fp + offset);
+      return codelet == CodeletKind::MethodEntry ? machine.load(fp + offset).value_or(0)
+                                                 : memory_.word(fp + offset);
     };
     if (!stack_.contains(fp)) return out_.stop(WalkEnd::BadFrame);
     const Address live_bcp = codelet == CodeletKind::Bytecode ? registers_.get_or_zero(kBytecodePointer) : 0;
@@ -314,7 +325,8 @@ class Walker {
   [[gnu::noinline]] bool settle_compiled(Address blob) {
     const Address pc = registers_.pc;
     CompiledMethod<M> method(memory_, layout_, blob);
-    if (method.is_deopt_handler(pc) || (place_ == Place::AfterCall && method.scope_at(pc, context_.hints) != 0)) {
+    if (method.is_deopt_handler(pc) ||
+        (place_ == Place::AfterCall && method.scope_at(pc, context_.hints) != 0)) {
       place_ = Place::CallSite;
       return true;
     }
@@ -333,7 +345,8 @@ class Walker {
     using frame_flag::kApproximate;
     const Address pc = registers_.pc;
     const auto emit_outermost = [&](std::uint8_t more_flags) {
-      return out_.emit_method(pc, code_.method(blob), method.entry_bci(), method.tier(), flags() | more_flags);
+      return out_.emit_method(pc, code_.method(blob), method.entry_bci(), method.tier(),
+                              flags() | more_flags);
     };
     if (method.is_in_prologue(pc)) return emit_outermost(0);
     if (!has_frame) return emit_outermost(kApproximate | frame_flag::kReturning);
@@ -351,7 +364,8 @@ class Walker {
     if (method == layout_.continuation.enter_method || method == layout_.continuation.yield_method) {
       return out_.stop(WalkEnd::ContinuationSwitch);
     }
-    // The linkers of method handles are native methods in name only; they have no frame and Java never sees one.
+    // The linkers of method handles are native methods in name only; they have no frame and Java never sees
+    // one.
     const bool emitted = code_.frame_size(blob) == 0
                              ? out_.emit_stub(registers_.pc, blob, flags())
                              : out_.emit_method(registers_.pc, method, -1, FrameKind::NativeMethod, flags());
@@ -381,7 +395,8 @@ class Walker {
   // From JDK 24 on, a thread that must wait for a monitor freezes its frames from inside the JVM, and
   // for a moment they are both on the stack and in the heap.
   bool is_being_preempted() {
-    return thread().state() == layout_.thread.in_vm && (thread().pending_monitor() | thread().waiting_monitor()) != 0;
+    return thread().state() == layout_.thread.in_vm &&
+           (thread().pending_monitor() | thread().waiting_monitor()) != 0;
   }
 
   void identify_virtual_thread() {

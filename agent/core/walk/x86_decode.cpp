@@ -192,7 +192,8 @@ class Decoder {
     const bool no_base = mode == 0 && (base_field & 7U) == 5;
     if (!no_base) result_.base = extend(base_field, kRexB);
     result_.pc_relative = no_base && !has_sib;
-    if (mode != 0 || no_base) result_.displacement = static_cast<std::int32_t>(next_signed(mode == 1 ? 1 : 4));
+    if (mode != 0 || no_base)
+      result_.displacement = static_cast<std::int32_t>(next_signed(mode == 1 ? 1 : 4));
   }
 
   const InstructionBytes& bytes_;
@@ -202,7 +203,9 @@ class Decoder {
   bool short_operand_ = false;
 };
 
-constexpr bool between(unsigned opcode, unsigned first, unsigned last) { return opcode - first <= last - first; }
+constexpr bool between(unsigned opcode, unsigned first, unsigned last) {
+  return opcode - first <= last - first;
+}
 
 constexpr bool any_of(unsigned opcode, std::initializer_list<unsigned> candidates) {
   bool found = false;
@@ -235,7 +238,8 @@ RegisterSet written_by_one_byte(const Instruction& in) {
   if (between(op, 0xa4, 0xa7) || between(op, 0xaa, 0xaf)) return bit(Rax) | bit(Rcx) | bit(Rsi) | bit(Rdi);
   if (between(op, 0xe0, 0xe2)) return bit(Rcx);
   if (op == 0xc8 || op == 0xc9) return bit(Rsp) | bit(Rbp);
-  if (op == 0xf6 || op == 0xf7) return in.extension() < 2 ? 0 : (in.extension() < 4 ? rm : bit(Rax) | bit(Rdx));
+  if (op == 0xf6 || op == 0xf7)
+    return in.extension() < 2 ? 0 : (in.extension() < 4 ? rm : bit(Rax) | bit(Rdx));
   if (op == 0xfe || op == 0xff) return in.extension() < 2 ? rm : 0;
   return 0;
 }

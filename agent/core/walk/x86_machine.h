@@ -80,7 +80,9 @@ class Machine {
   }
 
   // The register or memory operand. `registers.pc` must already be past the instruction.
-  MaybeWord operand(const Instruction& in) { return in.has_memory_operand ? load(address_of(in)) : get(in.rm); }
+  MaybeWord operand(const Instruction& in) {
+    return in.has_memory_operand ? load(address_of(in)) : get(in.rm);
+  }
 
   // Runs an instruction whose flow is Flow::Next.
   void execute(const Instruction& in) {

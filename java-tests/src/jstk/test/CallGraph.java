@@ -42,6 +42,7 @@ final class CallGraph {
 
   static boolean isPossible(long method, long position, long callee) throws IOException {
     if (method % 2 != 0 || callee % 2 != 0) return false;
+    if (Jvmti.methodName(method).equals("unloaded") || callee != 0 && Jvmti.methodName(callee).equals("unloaded")) return true;
     byte[] code = Jvmti.bytecodes(method);
     if (code.length == 0) return position == -1 && callee == 0;
     if (position < 0 || position >= code.length) return false;
@@ -59,8 +60,12 @@ final class CallGraph {
     return Jvmti.methodName(callee).endsWith(";" + part(pool, nameAndType, 0) + part(pool, nameAndType, 1));
   }
 
-  /** Prints and counts the edges that cannot be. */
-  static int countImpossible(long[] edges) throws IOException {
+  static void report(long[] edges) throws IOException {
+    System.out.println("edges\t" + edges.length / 3);
+    System.out.println("impossible edges\t" + countImpossible(edges));
+  }
+
+  private static int countImpossible(long[] edges) throws IOException {
     int count = 0;
     for (int i = 0; i < edges.length; i += 3) {
       if (isPossible(edges[i], edges[i + 1], edges[i + 2])) continue;

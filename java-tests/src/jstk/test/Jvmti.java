@@ -1,6 +1,8 @@
 package jstk.test;
 
 import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * JVMTI's functions: jstk's if `jstk` is true, else HotSpot's. A trace is the error code followed by each frame's
@@ -10,6 +12,8 @@ final class Jvmti {
   static final int INVALID_THREAD = 10;
   static final int THREAD_NOT_ALIVE = 15;
   static final int INTERNAL = 113;
+
+  private static final Map<Long, String> PLAIN_NAMES = new ConcurrentHashMap<>();
 
   static {
     Support.loadHarness();
@@ -44,7 +48,9 @@ final class Jvmti {
   /** The methods' plain names, innermost first. */
   static String names(long[] trace) {
     StringBuilder text = new StringBuilder();
-    for (int i = 1; i < trace.length; i += 2) text.append(methodName(trace[i]).replaceAll("^[^;]*;|\\(.*", "") + " ");
+    for (int i = 1; i < trace.length; i += 2) {
+      text.append(PLAIN_NAMES.computeIfAbsent(trace[i], method -> methodName(method).replaceAll("^[^;]*;|\\(.*", ""))).append(' ');
+    }
     return text.toString().trim();
   }
 

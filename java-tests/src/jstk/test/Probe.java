@@ -17,7 +17,8 @@ final class Probe {
   static native long steps();
   static native String steppingReport();
   /** Every method, position and direct callee (or zero) that any walk reported. */
-  static native long[] edges();
+  static native long[] steppedEdges();
+  static native long[] signalledEdges();
 
   /** Sends random signals into a workload: WORKLOAD COUNT. */
   public static void main(String[] args) throws Exception {
@@ -25,6 +26,7 @@ final class Probe {
     round.run();
     Workloads.repeat(round);
     System.out.print(signalAtRandom(Integer.parseInt(args[1])));
+    CallGraph.report(signalledEdges());
     Runtime.getRuntime().halt(0);
   }
 }

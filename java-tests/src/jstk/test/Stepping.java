@@ -113,8 +113,6 @@ final class Stepping {
       for (Scenarios.Scenario scenario : scenarios) interpretedStep(BUDGET, scenario);
     }
     System.out.print(Probe.steppingReport());
-    long[] edges = Probe.edges();
-    System.out.println("edges\t" + edges.length / 3);
-    System.out.println("impossible edges\t" + CallGraph.countImpossible(edges));
+    CallGraph.report(Probe.steppedEdges());
   }
 }

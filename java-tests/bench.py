@@ -1,0 +1,86 @@
+"""The benchmarks behind docs/performance.md. Each prints jstk beside its peer, measured in the same run."""
+import argparse
+import os
+import re
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import jvms
+from jvms import agent
+
+
+def calls(jdk):
+    """one call of the C API, beside HotSpot's own"""
+    print(f"{'thread':10}{'size':>7}{'jstk us':>11}{'HotSpot us':>12}{'faster':>8}")
+    for line in jdk.run([agent()], "Timing").stdout.splitlines():
+        case, size, ours, theirs, *bare = line.split("\t")
+        floor = f"   {int(ours) / int(bare[0]):.1f}x a bare signal's {int(bare[0]) / 1e3:.1f} us" if bare else ""
+        print(f"{case:10}{size:>7}{int(ours) / 1e3:11.1f}{int(theirs) / 1e3:12.1f}{int(theirs) / int(ours):7.1f}x{floor}")
+
+
+def signals(jdk):
+    """first walks that stop short, of 50,000 signals into each workload"""
+    for workload in ("Javac", "WebServer", "Sqlite"):
+        counts = jvms.counts_in(jdk.run([], "Probe", workload, 50_000).stdout)
+        kinds = {name: count for name, count in counts.items() if name.startswith("short: ")}
+        print(f"{workload:10}{counts.get('short', 0):4} short of {counts['signals']} ({counts['in Java threads']} with Java frames),"
+              f" {counts['impossible edges']} impossible of {counts['edges']} edges", kinds or "")
+
+
+MODES = {"no agent": [], "standing by": [agent()], "recording": [agent("out.json")]}
+
+
+def compare_modes(title, unit, rounds, measure):
+    results = {mode: [] for mode in MODES}
+    for _ in range(rounds):
+        for mode, flags in MODES.items():
+            results[mode].append(measure(flags))
+    cells = [f"{mode} {statistics.median(values):.1f} (sd {statistics.stdev(values):.1f})" for mode, values in results.items()]
+    print(f"{title} in {unit}: " + ", ".join(cells))
+
+
+def overhead(jdk):
+    """what the agent costs a JVM that it is loaded into"""
+    def milliseconds(flags, *arguments):
+        before = time.perf_counter()
+        jdk.run(flags, *arguments)
+        return (time.perf_counter() - before) * 1e3
+
+    def resident_megabytes(flags, threads):
+        with jdk.start([*flags, "-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-Xint"], "Crowd", "platform", threads, 20) as crowd:
+            crowd.expect()
+            time.sleep(2)
+            return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{crowd.pid}/status").read_text())[1]) / 1024
+
+    compare_modes("start and exit", "ms", 31, lambda flags: milliseconds(flags, "Crowd", "platform", 0, 0))
+    compare_modes("javac", "ms", 9, lambda flags: milliseconds(flags, "Workloads", "Javac", 4))
+    for threads in (0, 2000):
+        compare_modes(f"resident with {threads} threads", "MB", 2, lambda flags: resident_megabytes(flags, threads))
+    if jdk.version >= 21:
+        compare_modes("a virtual thread's yield", "ns", 5, lambda flags: float(jdk.run(flags, "VirtualThreads", "timeYields").stdout))
+
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (calls, signals, overhead)}
+
+
+def main():
+    listing = "\n".join(f"  {name:10}{benchmark.__doc__}" for name, benchmark in BENCHMARKS.items())
+    parser = argparse.ArgumentParser(prog="bench.sh", epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("words", nargs="*", metavar="BENCHMARK|JDK_VERSION", help="by default calls, on every JDK found")
+    words = parser.parse_args().words
+    known = [*BENCHMARKS, *map(str, jvms.jdks())]
+    if unknown := set(words) - set(known):
+        parser.error(f"unknown: {', '.join(unknown)}; choose from {', '.join(known)}")
+    jvms.compile_programs()
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in [word for word in words if word in BENCHMARKS] or ["calls"]:
+            for version in [int(word) for word in words if word.isdigit()] or jvms.jdks():
+                print(f"\n{name} on JDK {version}", flush=True)
+                BENCHMARKS[name](jvms.jdks()[version])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+package jstk.test;
+
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** Virtual threads and their carriers. Needs --add-opens java.base/java.lang=ALL-UNNAMED. */
+final class VirtualThreads {
+  private static final int DEPTH = 300;
+
+  private static volatile Object garbage;
+  private static volatile long sink;
+
+  private VirtualThreads() {}
+
+  private static Thread carrierOf(Thread thread) throws ReflectiveOperationException {
+    Field carrier = thread.getClass().getDeclaredField("carrierThread");
+    carrier.setAccessible(true);
+    return (Thread) carrier.get(thread);
+  }
+
+  private static int outOfLineDescend(int depth, Runnable atBottom) {
+    if (depth > 0) return outOfLineDescend(depth - 1, atBottom) + 1;
+    atBottom.run();
+    return 0;
+  }
+
+  /** After a yield only the innermost frames are on the carrier's stack; the rest stay frozen in the heap. */
+  private static Thread mostlyFrozen(String name, Runnable then) {
+    return Support.virtual(name, () -> outOfLineDescend(DEPTH, () -> {
+      LockSupport.parkNanos(1_000_000);
+      System.gc();
+      LockSupport.parkNanos(1_000_000);
+      then.run();
+    }));
+  }
+
+  private static void churn() {
+    for (int i = 0; i < 20_000; i++) garbage = new byte[4000];
+    System.gc();
+  }
+
+  /** Mounted and still, interpreted and compiled, while collections move the frozen frames. */
+  private static void mounted() throws Exception {
+    List<Thread> threads = new ArrayList<>();
+    for (int warmUp : new int[] {0, 5000}) {
+      for (int i = 0; i < warmUp; i++) outOfLineDescend(20, () -> {});
+      threads.add(mostlyFrozen("held-" + warmUp, () -> {
+        long[][] own = new long[2][];
+        for (int i = 0; i < 2; i++) own[i] = Jvmti.trace(i == 0, null);
+        Jvmti.checkSame(own[1], own[0], "a virtual thread's own stack");
+        Natives.hold(false);
+      }));
+      Support.await(() -> Natives.holding() == threads.size());
+    }
+    for (int round = 0; round < 4; round++, churn()) {
+      for (Thread thread : threads) {
+        Support.check(Jvmti.checkAgreement(thread).length > 2 * DEPTH, "the frozen frames are there");
+        Support.check(Jvmti.names(Jvmti.checkAgreement(carrierOf(thread))).startsWith("run runContinuation"), "the carrier's frames");
+        Jvmti.checkSame(Jvmti.stackTrace(false, carrierOf(thread), 1, 2), Jvmti.stackTrace(true, carrierOf(thread), 1, 2), "a slice");
+        Support.checkEqual(Jvmti.frameCount(false, thread), Jvmti.frameCount(true, thread), "the frame count");
+      }
+    }
+    Support.ready();
+  }
+
+  private static void unmounted() {
+    Thread thread = mostlyFrozen("parked", Support::parkForever);
+    Support.await(() -> thread.getState() == Thread.State.WAITING);
+    Jvmti.checkAgreement(thread);
+  }
+
+  /** A thread that mounts and unmounts without pause, beside one that keeps the collector busy. */
+  private static void switching() throws Exception {
+    Thread thread = mostlyFrozen("switcher", () -> {
+      while (true) {
+        for (int i = 0; i < 300; i++) sink++;
+        outOfLineDescend((int) (sink % 7), Thread::yield);
+      }
+    });
+    Support.daemon("churn", () -> {
+      while (true) {
+        churn();
+        LockSupport.parkNanos(50_000_000);
+      }
+    });
+    Support.await(() -> sink > 0);
+    for (int i = 0; i < 1500; i++) {
+      Thread carrier = carrierOf(thread);
+      String names = Jvmti.names(Jvmti.trace(true, thread));
+      Support.check(names.split("outOfLineDescend").length > DEPTH && names.endsWith(" enter") && !names.contains("notifyJvmti"), names);
+      if (carrier == null) continue;
+      names = Jvmti.names(Jvmti.trace(true, carrier));
+      Support.check(names.endsWith("runWorker run") && !names.matches(".*(notifyJvmti|enter|outOfLine|yield).*"), names);
+    }
+  }
+
+  private static void timeYields() throws InterruptedException {
+    int count = 3_000_000;
+    long before = System.nanoTime();
+    Support.virtual("yielder", () -> {
+      for (int i = 0; i < count; i++) Thread.yield();
+    }).join();
+    System.out.println((System.nanoTime() - before) / count);
+  }
+
+  public static void main(String[] args) throws Exception {
+    VirtualThreads.class.getDeclaredMethod(args[0]).invoke(null);
+  }
+}

@@ -1,0 +1,28 @@
+"""An unmodified agent, the JDK's debugger back end, gets jstk's functions."""
+import re
+
+from jvms import Program, agent, read_records
+
+JDWP = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
+
+
+def where_all(jdk, flags):
+    """What jdb prints for the scene's threads."""
+    with jdk.start([*flags, JDWP], "Scene") as scene:
+        port = re.search(r"address: (?:\S+:)?(\d+)", scene.expect()[0])[1]
+        with Program([jdk.tool("jdb"), "-attach", f"127.0.0.1:{port}"]) as jdb:
+            jdb.expect("Initializing jdb ...")
+            jdb.send("suspend\nwhere all\nresume")
+            text = "\n".join(jdb.expect(".*All threads resumed."))
+            jdb.finish()
+        scene.finish()
+    stacks = re.findall(r"^(?:> )*(sleeper|waiter|deep|mixed\S*|monitor-.|bystander):\n((?:  \[\d+\] .*\n)+)", text + "\n", re.MULTILINE)
+    return {name: re.sub(r"Lambda\S*\.", "Lambda.", frames) for name, frames in stacks}
+
+
+def test_jdb_prints_the_same_with_and_without(jdk):
+    without = where_all(jdk, [])
+    assert len(without) == 9 and without["deep"].count("Support.descend") == 300
+    assert where_all(jdk, [agent("out.json,dump=off,interpose")]) == without
+    stats = read_records("out.json")[-1]
+    assert stats["api_calls"] >= 18 and stats["jvm_fallbacks"] == {}

@@ -1,0 +1,41 @@
+"""Virtual threads and their carriers."""
+import pytest
+
+from dumps import labels, thread_named
+from jvms import agent, read_records
+
+FLAGS = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-Djdk.virtualThreadScheduler.parallelism=4", "-Xmx200m",
+         "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,*::outOfLine*"]
+HEAPS = ["+UseG1GC", "+UseSerialGC", "+UseParallelGC", "+UseZGC", "+UseZGC +ZGenerational", "+UseShenandoahGC",
+         "-UseCompressedOops", "+UseCompactObjectHeaders"]
+
+
+def run(jdk, heap, case):
+    flags = [f"-XX:{flag}" for flag in heap.split()]
+    if not jdk.accepts(*flags) or (jdk.version > 21 and "ZGenerational" in heap):
+        pytest.skip(f"this JDK {jdk.version} has no {heap}")
+    jdk.run([agent("out.json,dump=off,events=none"), *FLAGS, *flags], "VirtualThreads", case)
+    return read_records("out.json")[-1]
+
+
+@pytest.mark.parametrize("heap", HEAPS)
+def test_mounted_thread_and_carrier_equal_hotspot(loom_jdk, heap):
+    assert run(loom_jdk, heap, "mounted")["jvm_fallbacks"] == {}
+    (dump,) = read_records("out.json", "dump")
+    for name in ("held-0", "held-5000"):
+        thread = thread_named(dump, name)
+        carrier = thread_named(dump, thread["carrier"])
+        assert thread["virtual"] and (thread["tid"], thread["end"], carrier["end"]) == (carrier["tid"], "root", "root")
+        assert labels(thread).count("jstk.test.VirtualThreads.outOfLineDescend") == 301
+        assert labels(thread)[-1] == "jdk.internal.vm.Continuation.enter"
+        assert labels(carrier)[:2] == ["jdk.internal.vm.Continuation.run", "java.lang.VirtualThread.runContinuation"]
+
+
+def test_unmounted_thread_is_left_to_the_jvm_and_counted(loom_jdk):
+    assert run(loom_jdk, "+UseG1GC", "unmounted")["jvm_fallbacks"] == {"unmounted_virtual_thread": 1}
+
+
+@pytest.mark.parametrize("heap", ["+UseG1GC", "+UseZGC"])
+def test_switching_shows_no_transition_and_no_mixed_stack(loom_jdk, heap):
+    stats = run(loom_jdk, heap, "switching")
+    assert stats["api_calls"] - sum(stats["jvm_fallbacks"].values()) > 500, stats

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Fails if the given libraries, linked together, need any function that is not safe in a signal handler.
+set -euo pipefail
+
+allowed='
+_GLOBAL_OFFSET_TABLE_ __ehdr_start __etext __start_jstk_guards __stop_jstk_guards
+__errno_location gettid syscall raise sem_post memcpy memmove memset
+pthread_sigmask sigaction sigaddset sigdelset sigemptyset sigfillset sigismember sigorset
+'
+
+linked=$(mktemp)
+trap 'rm -f "$linked"' EXIT
+ld -r -o "$linked" --whole-archive "$@"
+# shellcheck disable=SC2086 # the list is split into words on purpose
+unsafe=$(comm -23 <(nm -u "$linked" | awk '{print $2}' | sort -u) <(printf '%s\n' $allowed | sort))
+if [[ -n $unsafe ]]; then
+  echo "A signal handler could reach these, which are not known to be safe there:" >&2
+  c++filt <<<"$unsafe" >&2
+  exit 1
+fi

@@ -1,0 +1,3 @@
+#include <cstdlib>
+
+void* planted_malloc(std::size_t size) { return std::malloc(size); }

@@ -1,0 +1,37 @@
+"""Runs the tests that need no JVM."""
+import os
+import re
+import subprocess
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ.get("JSTK_BUILD", HERE.parent / "build")).resolve()
+SAFE_CODE = [BUILD / "agent/libjstk_safe.a", BUILD / "agent/libjstk_walk.a"]
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_units():
+    result = run(BUILD / "jstk_unit_tests")
+    assert result.returncode == 0, result.stdout
+
+
+def test_handler_reaches_only_safe_functions():
+    result = run(HERE / "check_signal_safety.sh", *SAFE_CODE)
+    assert result.returncode == 0, result.stderr
+
+
+def test_planted_malloc_is_caught():
+    result = run(HERE / "check_signal_safety.sh", *SAFE_CODE, BUILD / "native-tests/libjstk_planted_malloc.a")
+    assert result.returncode == 1 and "malloc" in result.stderr
+
+
+def test_agent_keeps_to_itself():
+    dynamic = run("readelf", "-d", BUILD / "libjstk.so").stdout
+    needed = re.findall(r"NEEDED.*\[(lib[a-z_+]+)", dynamic)
+    assert needed[0] == "libgcc_s" and set(needed) <= {"libgcc_s", "libunwind", "libc", "libm", "libdl", "libpthread"}
+    assert "NOW" in dynamic and "NODELETE" in dynamic
+    exported = run("nm", "-D", "--defined-only", "--format=posix", BUILD / "libjstk.so").stdout.splitlines()
+    assert exported and all(symbol.startswith(("jstk_", "Agent_On")) for symbol in exported)

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Shared by the scripts: where things are, and how to build.
+set -euo pipefail
+
+PROJECT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/jstk
+# Where setup.sh unpacks packages for a user who may not install them.
+PRIVATE_ROOT=$CACHE/root
+export JSTK_BUILD=${JSTK_BUILD:-$PROJECT/build}
+
+fail() {
+  echo "$(basename "$0"): $*" >&2
+  exit 1
+}
+
+use_private_root() {
+  PYTHON=/usr/bin/python3
+  [[ -d $PRIVATE_ROOT/usr ]] || return 0
+  local usr=$PRIVATE_ROOT/usr jdk
+  for jdk in "$usr"/lib/jvm/*/bin; do PATH=$PATH:$jdk; done
+  export PATH=$usr/bin:$PATH
+  export LD_LIBRARY_PATH=$usr/lib/x86_64-linux-gnu:$usr/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  export LIBRARY_PATH=$usr/lib/x86_64-linux-gnu
+  export PYTHONPATH=$usr/lib/python3/dist-packages
+  if [[ -x $usr/bin/python3 ]]; then PYTHON=$usr/bin/python3; fi
+  if [[ -x $usr/bin/g++ ]]; then export CXX=$usr/bin/g++; fi
+  if [[ -x $usr/bin/gcc ]]; then export CC=$usr/bin/gcc; fi
+  # After the compiler's own folders, where the C library's headers belong.
+  export CFLAGS="-idirafter $usr/include/x86_64-linux-gnu -idirafter $usr/include -B$usr/lib/x86_64-linux-gnu"
+  export CXXFLAGS=$CFLAGS
+  export PYTHON
+}
+
+# prepare GROUP... installs what those groups of setup.sh need.
+prepare() {
+  "$PROJECT/scripts/setup.sh" "$@"
+  use_private_root
+}
+
+# build [CMAKE_OPTION]...
+build() {
+  # Compiling each folder as one file takes half the time.
+  cmake -S "$PROJECT" -B "$JSTK_BUILD" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "$@" >/dev/null
+  cmake --build "$JSTK_BUILD" --parallel "$(nproc)" >&2
+}

@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+# Installs what the project needs on Debian or Ubuntu: setup.sh [test] [lint] [jdks]
+#
+# With root, or sudo without a password, packages are installed. Otherwise they are unpacked below
+# ~/.cache/jstk, where the other scripts and CMake look too.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+packages=(g++ make cmake binutils jq libunwind-dev libspdlog-dev nlohmann-json3-dev)
+wants_jdks=false
+for group in "$@"; do
+  case $group in
+    test) packages+=(catch2 python3-pytest python3-pytest-xdist libxerial-sqlite-jdbc-java libtomcat9-java) ;;
+    lint) packages+=(clang-format clang-tidy shellcheck python3-flake8) ;;
+    jdks) wants_jdks=true ;;
+    *) fail "unknown group '$group'; the groups are test, lint and jdks" ;;
+  esac
+done
+command -v javac >/dev/null || packages+=(default-jdk-headless)
+
+is_present() {
+  [[ -e $PRIVATE_ROOT/unpacked/$1 || $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# The packages point to each other by absolute paths.
+relocate() {
+  local link target
+  while IFS= read -r -d '' link; do
+    target=$(readlink "$link")
+    [[ $target == /* ]] || target=$(realpath -ms "$(dirname "${link#"$PRIVATE_ROOT"}")/$target")
+    if [[ -e $PRIVATE_ROOT$target ]]; then
+      ln -sfn "$PRIVATE_ROOT$target" "$link"
+    elif [[ -e $target ]]; then
+      ln -sfn "$target" "$link"
+    fi
+  done < <(find "$PRIVATE_ROOT" -xtype l -print0)
+  local script
+  for script in "$PRIVATE_ROOT"/usr/lib/x86_64-linux-gnu/libc.so; do
+    [[ -f $script ]] && sed -i "s| /usr/lib/x86_64-linux-gnu/libc_nonshared| $PRIVATE_ROOT/usr/lib/x86_64-linux-gnu/libc_nonshared|" "$script"
+  done
+  return 0
+}
+
+unpack_privately() {
+  local apt=(apt-get -qq -o "Dir::State::Lists=$CACHE/apt/lists" -o "Dir::Cache=$CACHE/apt" -o Debug::NoLocking=1) file
+  mkdir -p "$CACHE"/apt/{lists,archives}/partial "$PRIVATE_ROOT"/{unpacked,usr/lib,usr/bin}
+  ln -sfn usr/lib "$PRIVATE_ROOT/lib"
+  # Hooks of the system's configuration need root, and would only print errors.
+  printf '#clear APT::Update::Post-Invoke;\n#clear APT::Update::Post-Invoke-Success;\n' >"$CACHE/apt/config"
+  "${apt[@]}" -c "$CACHE/apt/config" update
+  "${apt[@]}" install -y --download-only --no-install-recommends "$@"
+  for file in "$CACHE"/apt/archives/*.deb; do
+    dpkg-deb --fsys-tarfile "$file" | tar -x --keep-directory-symlink -C "$PRIVATE_ROOT"
+    touch "$PRIVATE_ROOT/unpacked/$(dpkg-deb -f "$file" Package)"
+    rm "$file"
+  done
+  relocate
+}
+
+install_packages() {
+  local missing=() package as_root=(env DEBIAN_FRONTEND=noninteractive)
+  command -v dpkg-query >/dev/null || fail "this is not Debian or Ubuntu; install the equivalents of: $*"
+  for package in "$@"; do is_present "$package" || missing+=("$package"); done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! sudo -n true 2>/dev/null; then
+      unpack_privately "${missing[@]}"
+      return
+    fi
+    as_root=(sudo "${as_root[@]}")
+  fi
+  "${as_root[@]}" apt-get -qq update
+  "${as_root[@]}" apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+fetch_jdks() {
+  local version
+  use_private_root
+  for version in $(cd "$PROJECT/java-tests" && "$PYTHON" -c 'import jvms; print(*(set(jvms.VERSIONS) - set(jvms.jdks())))'); do
+    command -v micromamba >/dev/null || fail "fetching JDK $version needs micromamba; install it, or that JDK, and run this again"
+    echo "Fetching JDK $version" >&2
+    micromamba create -y -q -p "$CACHE/jdks/$version" -c conda-forge --override-channels "openjdk=$version" >/dev/null
+  done
+}
+
+install_packages "${packages[@]}"
+if $wants_jdks; then fetch_jdks; fi
