@@ -17,7 +17,9 @@ def calls(jdk):
     for line in jdk.run([agent()], "Timing").stdout.splitlines():
         case, size, ours, theirs, *bare = line.split("\t")
         floor = f"   {int(ours) / int(bare[0]):.1f}x a bare signal's {int(bare[0]) / 1e3:.1f} us" if bare else ""
-        print(f"{case:10}{size:>7}{int(ours) / 1e3:11.1f}{int(theirs) / 1e3:12.1f}{int(theirs) / int(ours):7.1f}x{floor}")
+        print(
+            f"{case:10}{size:>7}{int(ours) / 1e3:11.1f}{int(theirs) / 1e3:12.1f}{int(theirs) / int(ours):7.1f}x{floor}"
+        )
 
 
 def signals(jdk):
@@ -25,8 +27,11 @@ def signals(jdk):
     for workload in ("Javac", "WebServer", "Sqlite"):
         counts = jvms.counts_in(jdk.run([], "Probe", workload, 50_000).stdout)
         kinds = {name: count for name, count in counts.items() if name.startswith("short: ")}
-        print(f"{workload:10}{counts.get('short', 0):4} short of {counts['signals']} ({counts['in Java threads']} with Java frames),"
-              f" {counts['impossible edges']} impossible of {counts['edges']} edges", kinds or "")
+        print(
+            f"{workload:10}{counts.get('short', 0):4} short of {counts['signals']} ({counts['in Java threads']} in Java),"
+            f" {counts['impossible edges']} impossible of {counts['edges']} edges",
+            kinds or "",
+        )
 
 
 MODES = {"no agent": [], "standing by": [agent()], "recording": [agent("out.json")]}
@@ -37,19 +42,25 @@ def compare_modes(title, unit, rounds, measure):
     for _ in range(rounds):
         for mode, flags in MODES.items():
             results[mode].append(measure(flags))
-    cells = [f"{mode} {statistics.median(values):.1f} (sd {statistics.stdev(values):.1f})" for mode, values in results.items()]
+    cells = [
+        f"{mode} {statistics.median(values):.1f} (sd {statistics.stdev(values):.1f})"
+        for mode, values in results.items()
+    ]
     print(f"{title} in {unit}: " + ", ".join(cells))
 
 
 def overhead(jdk):
     """what the agent costs a JVM that it is loaded into"""
+
     def milliseconds(flags, *arguments):
         before = time.perf_counter()
         jdk.run(flags, *arguments)
         return (time.perf_counter() - before) * 1e3
 
     def resident_megabytes(flags, threads):
-        with jdk.start([*flags, "-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-Xint"], "Crowd", "platform", threads, 20) as crowd:
+        with jdk.start(
+            [*flags, "-Xms64m", "-Xmx64m", "-XX:+AlwaysPreTouch", "-Xint"], "Crowd", "platform", threads, 20
+        ) as crowd:
             crowd.expect()
             time.sleep(2)
             return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{crowd.pid}/status").read_text())[1]) / 1024
@@ -59,7 +70,12 @@ def overhead(jdk):
     for threads in (0, 2000):
         compare_modes(f"resident with {threads} threads", "MB", 2, lambda flags: resident_megabytes(flags, threads))
     if jdk.version >= 21:
-        compare_modes("a virtual thread's yield", "ns", 5, lambda flags: float(jdk.run(flags, "VirtualThreads", "timeYields").stdout))
+        compare_modes(
+            "a virtual thread's yield",
+            "ns",
+            5,
+            lambda flags: float(jdk.run(flags, "VirtualThreads", "timeYields").stdout),
+        )
 
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (calls, signals, overhead)}
@@ -67,8 +83,12 @@ BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (calls, signals, ov
 
 def main():
     listing = "\n".join(f"  {name:10}{benchmark.__doc__}" for name, benchmark in BENCHMARKS.items())
-    parser = argparse.ArgumentParser(prog="bench.sh", epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("words", nargs="*", metavar="BENCHMARK|JDK_VERSION", help="by default calls, on every JDK found")
+    parser = argparse.ArgumentParser(
+        prog="bench.sh", epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "words", nargs="*", metavar="BENCHMARK|JDK_VERSION", help="by default calls, on every JDK found"
+    )
     words = parser.parse_args().words
     known = [*BENCHMARKS, *map(str, jvms.jdks())]
     if unknown := set(words) - set(known):

@@ -17,7 +17,9 @@ def labels(thread):
 
 
 def java_frames(thread):
-    return [(label(frame), frame["location"], frame.get("line")) for frame in thread["frames"] if frame["kind"] == "java"]
+    return [
+        (label(frame), frame["location"], frame.get("line")) for frame in thread["frames"] if frame["kind"] == "java"
+    ]
 
 
 def has_in_order(thread, *parts):

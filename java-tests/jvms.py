@@ -18,12 +18,15 @@ CLASSES = BUILD / "test-classes"
 VERSIONS = (8, 11, 17, 21, 25)
 ROOTS = (Path("/"), CACHE / "root")
 TOMCAT_PARTS = "catalina coyote util util-scan juli servlet-api annotations-api api jaspic-api jni".split()
-JARS = [root / "usr/share/java" / f"{name}.jar" for root in ROOTS
-        for name in ["sqlite-jdbc"] + [f"tomcat9-{part}" for part in TOMCAT_PARTS]]
+JARS = [
+    root / "usr/share/java" / f"{name}.jar"
+    for root in ROOTS
+    for name in ["sqlite-jdbc"] + [f"tomcat9-{part}" for part in TOMCAT_PARTS]
+]
 CLASS_PATH = os.pathsep.join(str(path) for path in [CLASSES] + [jar for jar in JARS if jar.exists()])
 LIBRARY_PATH = os.pathsep.join([str(BUILD)] + [str(root / "usr/lib/x86_64-linux-gnu/jni") for root in ROOTS])
 POLLLESS = ["-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation", "-Xbatch", "-XX:InlineSmallCode=20000"]
-TIMEOUT = 300
+TIMEOUT = 150
 
 
 def agent(options=""):
@@ -52,12 +55,14 @@ def read_records(path, kind=None):
 
 def await_records(path, kind, count=1, **fields):
     """Reads a file that is being written; a read that overlaps a write may see half of it."""
+
     def matching():
         try:
             found = [record for record in read_records(path, kind) if fields.items() <= record.items()]
         except (FileNotFoundError, ValueError):
             return None
         return found if len(found) >= count else None
+
     return wait_for(matching)
 
 
@@ -71,8 +76,15 @@ class Program:
     def __init__(self, command, **options):
         self.errors = Path(options.get("cwd", ".")) / f"stderr-{time.monotonic_ns()}.txt"
         with self.errors.open("wb") as errors:
-            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors,
-                                            bufsize=0, env=environment(), **options)
+            self.process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                bufsize=0,
+                env=environment(),
+                **options,
+            )
         self.pid = self.process.pid
 
     def __enter__(self):
@@ -123,12 +135,29 @@ class Jdk:
     def command(self, flags, main, *arguments):
         class_path = CLASS_PATH + (f":{self.home}/lib/tools.jar" if self.version == 8 else "")
         quiet = ["--enable-native-access=ALL-UNNAMED", "-XX:+EnableDynamicAgentLoading"] if self.version >= 21 else []
-        return [self.tool("java"), "-Xmx1g", "-cp", class_path, f"-Djava.library.path={LIBRARY_PATH}", *quiet, *flags,
-                f"jstk.test.{main}", *map(str, arguments)]
+        return [
+            self.tool("java"),
+            "-Xmx1g",
+            "-cp",
+            class_path,
+            f"-Djava.library.path={LIBRARY_PATH}",
+            *quiet,
+            *flags,
+            f"jstk.test.{main}",
+            *map(str, arguments),
+        ]
 
     def run(self, flags, main, *arguments, status=0, **options):
-        result = subprocess.run(self.command(flags, main, *arguments), input="", capture_output=True, text=True,
-                                errors="replace", env=environment(), timeout=TIMEOUT, **options)
+        result = subprocess.run(
+            self.command(flags, main, *arguments),
+            input="",
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env=environment(),
+            timeout=TIMEOUT,
+            **options,
+        )
         assert result.returncode == status, result.stdout + result.stderr
         return result
 
@@ -136,13 +165,20 @@ class Jdk:
         return Program(self.command(flags, main, *arguments), **options)
 
     def jcmd(self, pid, *arguments):
-        return subprocess.run([self.tool("jcmd"), str(pid), *map(str, arguments)], capture_output=True, text=True,
-                              errors="replace", timeout=TIMEOUT).stdout
+        return subprocess.run(
+            [self.tool("jcmd"), str(pid), *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=TIMEOUT,
+        ).stdout
 
     def attach(self, pid, options, library=AGENT):
         """Whether the agent accepted."""
         if self.version == 8:  # Its jcmd cannot load agents.
-            return subprocess.run(self.command([], "Attach", pid, library, options), capture_output=True).returncode == 0
+            return (
+                subprocess.run(self.command([], "Attach", pid, library, options), capture_output=True).returncode == 0
+            )
         return "return code: 0" in self.jcmd(pid, "JVMTI.agent_load", library, f'"{options}"')
 
     @functools.lru_cache(maxsize=None)
@@ -155,7 +191,10 @@ def jdks():
     """One JDK of each supported version that is installed, or those whose homes JSTK_JDKS lists."""
     homes = [Path(home) for home in os.environ.get("JSTK_JDKS", "").split(os.pathsep) if home]
     if not homes:
-        homes = [Path(os.environ.get("JAVA_HOME", "/")), Path(shutil.which("javac") or "/bin/javac").resolve().parents[1]]
+        homes = [
+            Path(os.environ.get("JAVA_HOME", "/")),
+            Path(shutil.which("javac") or "/bin/javac").resolve().parents[1],
+        ]
         homes += [*CACHE.glob("jdks/*"), *CACHE.glob("jdks/*/lib/jvm")]
         homes += [home for root in ROOTS for home in sorted(root.glob("usr/lib/jvm/*"))]
     found = {}
@@ -187,7 +226,20 @@ def run_javac():
     target = ["--release", "8"] if newest.version > 8 else []
     lint = "-Xlint:all,-options,-path" + (",-restricted" if newest.version > 21 else "")
     sources = [*HERE.glob("src/jstk/test/*.java"), *HERE.glob("workloads/jstk/test/*.java")]
-    subprocess.run([newest.tool("javac"), *target, lint, "-Werror", "-g", "-cp", CLASS_PATH, "-d", CLASSES, *sources], check=True)
+    subprocess.run(
+        [newest.tool("javac"), *target, lint, "-Werror", "-g", "-cp", CLASS_PATH, "-d", CLASSES, *sources], check=True
+    )
     if newest.version > 21:
-        subprocess.run([newest.tool("javac"), lint, "-Werror", "-cp", CLASSES, "-d", CLASSES, *HERE.glob("src22/jstk/test/*.java")],
-                       check=True)
+        subprocess.run(
+            [
+                newest.tool("javac"),
+                lint,
+                "-Werror",
+                "-cp",
+                CLASSES,
+                "-d",
+                CLASSES,
+                *HERE.glob("src22/jstk/test/*.java"),
+            ],
+            check=True,
+        )

@@ -18,8 +18,12 @@ CONFIGURATIONS = {
     "generational-zgc": ["-XX:+UseZGC", "-XX:+ZGenerational"],
     "shenandoah": [UNLOCK, "-XX:+UseShenandoahGC"],
     "compact-headers": ["-XX:+UseCompactObjectHeaders"],
-    "comp": ["-Xcomp", "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,com/sun/tools/javac/comp/*.*",
-             "-XX:CompileCommand=compileonly,jstk/*.*"],
+    "comp": [
+        "-Xcomp",
+        "-XX:CompileCommand=quiet",
+        "-XX:CompileCommand=compileonly,com/sun/tools/javac/comp/*.*",
+        "-XX:CompileCommand=compileonly,jstk/*.*",
+    ],
 }
 
 
@@ -35,7 +39,9 @@ def test_javac_equals_hotspot_and_dumps_are_whole(jdk, flags):
     result = jdk.run([agent("out.json,dump=100ms"), "-Xmx128m", *flags], "SuspendAndCompare", "Javac", 700)
     assert "warning" not in result.stdout.lower() and not re.search("^jstk", result.stderr, re.MULTILINE)
     assert read_records("out.json")[-1]["jvm_fallbacks"] == {}
-    workers = [thread for dump in read_records("out.json", "dump") for thread in dump["threads"] if thread["name"] == "worker"]
+    workers = [
+        thread for dump in read_records("out.json", "dump") for thread in dump["threads"] if thread["name"] == "worker"
+    ]
     assert len(workers) >= 3 and {thread["end"] for thread in workers} == {"root"}
 
 
@@ -59,14 +65,19 @@ def test_stepping_through_other_barriers(loom_jdk, name):
 
 def test_classes_redefined_while_running(jdk):
     jdk.run([agent("out.json,dump=20ms")], "Redefinition")
-    frames = [(frame["method"], frame["file"]) for frame in thread_named(read_records("out.json", "dump")[-1], "sleeper")["frames"]
-              if frame.get("class") == "jstk.test.Redefinition$Target"]
+    frames = [
+        (frame["method"], frame["file"])
+        for frame in thread_named(read_records("out.json", "dump")[-1], "sleeper")["frames"]
+        if frame.get("class") == "jstk.test.Redefinition$Target"
+    ]
     assert frames == [("unchanged", "Redefinition.java"), ("changed", "Redefinition.java")]
 
 
 def test_stripped_libjvm(any_jdk, tmp_path):
     home = tmp_path / "jdk"
-    shutil.copytree(any_jdk.home, home, ignore=shutil.ignore_patterns("jmods", "src.zip"), ignore_dangling_symlinks=True)
+    shutil.copytree(
+        any_jdk.home, home, ignore=shutil.ignore_patterns("jmods", "src.zip"), ignore_dangling_symlinks=True
+    )
     (library,) = home.rglob("server/libjvm.so")
     subprocess.run(["strip", "--remove-section=.note.gnu.build-id", library], check=True)
     Jdk(home, any_jdk.version).run([agent("out.json")], "Scene")

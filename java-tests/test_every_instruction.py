@@ -5,12 +5,35 @@ import pytest
 
 from jvms import BUILD, counts_in
 
-STEPPING_FLAGS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints", "-Xbatch", "-XX:CompileCommand=quiet",
-                  "-XX:CompileCommand=exclude,*::interpreted*", "-XX:CompileCommand=dontinline,*::outOfLine*",
-                  "-XX:Tier3BackEdgeThreshold=250", "-XX:Tier0BackedgeNotifyFreqLog=6"]
-PLACES = ["Interpreter", "C1 method", "C2 method", "C1 OSR", "native nmethod", "I2C/C2I adapters", "MethodHandles adapters",
-          "vtable chunks", "StubRoutines", "ic_miss", "SafepointBlob", "DeoptimizationBlob", "UncommonTrapBlob", "ExceptionBlob",
-          "libjvm.so", "libc.so", "[vdso]"]
+STEPPING_FLAGS = [
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:+DebugNonSafepoints",
+    "-Xbatch",
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=exclude,*::interpreted*",
+    "-XX:CompileCommand=dontinline,*::outOfLine*",
+    "-XX:Tier3BackEdgeThreshold=250",
+    "-XX:Tier0BackedgeNotifyFreqLog=6",
+]
+PLACES = [
+    "Interpreter",
+    "C1 method",
+    "C2 method",
+    "C1 OSR",
+    "native nmethod",
+    "I2C/C2I adapters",
+    "MethodHandles adapters",
+    "vtable chunks",
+    "StubRoutines",
+    "ic_miss",
+    "SafepointBlob",
+    "DeoptimizationBlob",
+    "UncommonTrapBlob",
+    "ExceptionBlob",
+    "libjvm.so",
+    "libc.so",
+    "[vdso]",
+]
 
 
 def step(jdk, steps, flags):
@@ -30,7 +53,9 @@ def test_a_million_instructions(jdk):
     check_steps(counts, report)
     assert counts["steps"] >= 1_000_000
     places = PLACES + (["upcall_stub", "nep_invoker_blob"] if jdk.version > 21 else [])
-    assert [place for place in places if not any(name.startswith("steps in ") and place in name for name in counts)] == []
+    assert [
+        place for place in places if not any(name.startswith("steps in ") and place in name for name in counts)
+    ] == []
     # The walks that it recorded are repeated without a JVM, and with each of their reads failing in turn.
     subprocess.run([BUILD / "jstk_unit_tests", "[recorded]"], env={"JSTK_RECORDED_WALKS": "walks.bin"}, check=True)
 

@@ -16,7 +16,9 @@ def where_all(jdk, flags):
             text = "\n".join(jdb.expect(".*All threads resumed."))
             jdb.finish()
         scene.finish()
-    stacks = re.findall(r"^(?:> )*(sleeper|waiter|deep|mixed\S*|monitor-.|bystander):\n((?:  \[\d+\] .*\n)+)", text + "\n", re.MULTILINE)
+    stacks = re.findall(
+        r"^(?:> )*(sleeper|waiter|deep|mixed\S*|monitor-.|bystander):\n((?:  \[\d+\] .*\n)+)", text + "\n", re.MULTILINE
+    )
     return {name: re.sub(r"Lambda\S*\.", "Lambda.", frames) for name, frames in stacks}
 
 

@@ -25,14 +25,19 @@ def source_line(file, text):
 def test_dump_describes_every_thread(jdk):
     with jdk.start([agent("out.json,dump=off,depth=200")], "Scene") as scene:
         scene.expect()
-        tids = {int(tid) for tid in os.listdir(f"/proc/{scene.pid}/task")
-                if not Path(f"/proc/{scene.pid}/task/{tid}/comm").read_bytes().startswith((b"jstk-", b"C1", b"C2"))}
+        tids = {
+            int(tid)
+            for tid in os.listdir(f"/proc/{scene.pid}/task")
+            if not Path(f"/proc/{scene.pid}/task/{tid}/comm").read_bytes().startswith((b"jstk-", b"C1", b"C2"))
+        }
         os.kill(scene.pid, signal.SIGQUIT)
         (dump,) = await_records("out.json", "dump", reason="sigquit")
         assert scene.ask("interruptions")[-1] == "0"
 
     assert tids <= {thread["tid"] for thread in dump["threads"]}
-    assert {thread["name"]: thread["end"] for thread in dump["threads"] if thread["end"] != "root"} == {"deep": "depth_limit"}
+    assert {thread["name"]: thread["end"] for thread in dump["threads"] if thread["end"] != "root"} == {
+        "deep": "depth_limit"
+    }
     assert len(thread_named(dump, "deep")["frames"]) == 200
     assert any(has_in_order(thread, "VMThread::run()", "start_thread") for thread in dump["threads"])
     assert thread_named(dump, 'odd "\\\n\0\x1b[31m é 😀 \ufffd')["state"] == "WAITING"
@@ -41,12 +46,30 @@ def test_dump_describes_every_thread(jdk):
     assert deadlocks(dump) == [["mixed-a", "mixed-b"], ["monitor-a", "monitor-b"]]
 
     mixed = thread_named(dump, "mixed")
-    assert has_in_order(mixed, "poll", "harness_hold", "Natives.hold", "call_stub", "Java_jstk_test_Natives_callBack",
-                        "Natives.callBack", "java.lang.Thread.run", "call_stub", "start_thread"), labels(mixed)
+    assert has_in_order(
+        mixed,
+        "poll",
+        "harness_hold",
+        "Natives.hold",
+        "call_stub",
+        "Java_jstk_test_Natives_callBack",
+        "Natives.callBack",
+        "java.lang.Thread.run",
+        "call_stub",
+        "start_thread",
+    ), labels(mixed)
     (frame,) = [frame for frame in thread_named(dump, "waiter")["frames"] if frame.get("method") == "waitOn"]
     assert int(frame.pop("method_id"), 16) > 0
-    assert frame == {"kind": "java", "class": "jstk.test.Scene", "method": "waitOn", "signature": "(Ljava/lang/Object;)V",
-                     "location": 5, "file": "Scene.java", "line": source_line("Scene.java", "monitor.wait()"), "mode": "interpreted"}
+    assert frame == {
+        "kind": "java",
+        "class": "jstk.test.Scene",
+        "method": "waitOn",
+        "signature": "(Ljava/lang/Object;)V",
+        "location": 5,
+        "file": "Scene.java",
+        "line": source_line("Scene.java", "monitor.wait()"),
+        "mode": "interpreted",
+    }
 
 
 def test_both_capture_modes_give_the_same_java_frames(jdk):
@@ -55,8 +78,10 @@ def test_both_capture_modes_give_the_same_java_frames(jdk):
         for mode in ("auto", "signal"):
             assert jdk.attach(scene.pid, f"{mode}.json,dump=off,capture={mode},threads=m*+sleeper+waiter+deep")
             await_records(f"{mode}.json", "dump", reason="attach")
-    auto, signalled = ({thread["name"]: java_frames(thread) for thread in read_records(f"{mode}.json", "dump")[0]["threads"]}
-                       for mode in ("auto", "signal"))
+    auto, signalled = (
+        {thread["name"]: java_frames(thread) for thread in read_records(f"{mode}.json", "dump")[0]["threads"]}
+        for mode in ("auto", "signal")
+    )
     assert auto == signalled and len(auto) == 9 and all(auto.values())
 
 
@@ -73,7 +98,10 @@ def test_events_and_the_order_of_records(jdk):
     assert len(path.read_text(encoding="utf-8").split("\n")) == len(records) + 3
     assert (records[0]["type"], records[0]["format"], records[0]["pid"]) == ("header", 1, scene.pid)
     assert records[0]["java_version"] == jdk.version and records[0]["options"]["events"] == "thread+gc"
-    assert [record["type"] for record in records if record.get("name") == "short-lived"] == ["thread_start", "thread_end"]
+    assert [record["type"] for record in records if record.get("name") == "short-lived"] == [
+        "thread_start",
+        "thread_end",
+    ]
     assert any(record.get("cause") == "System.gc()" and record["duration_ns"] > 0 for record in records)
     assert [record.get("reason") for record in records].count("exit") == 1
     assert [record["type"] for record in records].index("stats") == len(records) - 1
@@ -89,12 +117,32 @@ def test_every_way_out_ends_the_file(jdk, way, status):
     assert read_records("out.json", "dump")[-1]["reason"] == "exit" and read_records("out.json")[-1]["type"] == "stats"
 
 
-@pytest.mark.parametrize("workload, frames", [
-    ("Javac", ["com.sun.tools.javac.main.JavaCompiler.compile", "java.lang.Thread.run", "call_stub", "start_thread"]),
-    ("Sqlite", ["Scramble.xFunc", "call_stub", "libsqlitejdbc", "sqlite3_step", "NativeDB.step", "Sqlite.run", "start_thread"])])
+@pytest.mark.parametrize(
+    "workload, frames",
+    [
+        (
+            "Javac",
+            ["com.sun.tools.javac.main.JavaCompiler.compile", "java.lang.Thread.run", "call_stub", "start_thread"],
+        ),
+        (
+            "Sqlite",
+            [
+                "Scramble.xFunc",
+                "call_stub",
+                "libsqlitejdbc",
+                "sqlite3_step",
+                "NativeDB.step",
+                "Sqlite.run",
+                "start_thread",
+            ],
+        ),
+    ],
+)
 def test_real_programs_and_kill_9(jdk, workload, frames):
     def has_the_stack():
-        return any(has_in_order(thread, *frames) for dump in await_records("out.json", "dump") for thread in dump["threads"])
+        return any(
+            has_in_order(thread, *frames) for dump in await_records("out.json", "dump") for thread in dump["threads"]
+        )
 
     with jdk.start([agent("out.json,dump=50ms")], "Workloads", workload) as program:
         program.expect()
@@ -118,7 +166,13 @@ def test_attaching_again_reconfigures_the_one_instance(jdk):
         scene.ask("gc")
         scene.finish()
     one = read_records("one.json")
-    assert [record["type"] for record in one if "thread" not in record["type"]] == ["header", "dump", "header", "dump", "stats"]
+    assert [record["type"] for record in one if "thread" not in record["type"]] == [
+        "header",
+        "dump",
+        "header",
+        "dump",
+        "stats",
+    ]
     assert [thread["name"] for thread in one[-2]["threads"]] == ["sleeper"]
     assert read_records("two.jsonl", "gc") and not Path("two.json").exists()
 
@@ -139,10 +193,14 @@ def test_second_copy_is_refused(any_jdk):
         assert f"already loaded from {AGENT}" in scene.stderr()
 
 
-@pytest.mark.parametrize("options, message", [
-    ("out.json,dept=3", "unknown option 'dept'; did you mean 'depth'?"),
-    ("out.json,capture=sginal", "bad value in 'capture=sginal': did you mean 'signal'?"),
-    ("missing/out.json", "missing/out.json: No such file or directory")])
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ("out.json,dept=3", "unknown option 'dept'; did you mean 'depth'?"),
+        ("out.json,capture=sginal", "bad value in 'capture=sginal': did you mean 'signal'?"),
+        ("missing/out.json", "missing/out.json: No such file or directory"),
+    ],
+)
 def test_bad_options_stop_the_launch_with_one_line(jdk, options, message):
     result = jdk.run([agent(options)], "Scene", status=1)
     assert result.stdout == "" and len(result.stderr.splitlines()) == 1 and message in result.stderr

@@ -37,7 +37,11 @@ def test_standing_by_serves_the_api_and_writes_nothing(jdk, tmp_path):
 
 def test_linking_is_enough_and_phases_are_checked(jdk):
     result = jdk.run([f"-agentpath:{BUILD}/libjstk_c_client.so"], "Workloads", "Javac", 0)
-    assert result.stdout.splitlines() == ["loading: error 112, -1 frames", "live: error 0, 0 frames", "dead: error 112, -1 frames"]
+    assert result.stdout.splitlines() == [
+        "loading: error 112, -1 frames",
+        "live: error 0, 0 frames",
+        "dead: error 112, -1 frames",
+    ]
 
 
 def test_suspended_javac_equals_hotspot(jdk):

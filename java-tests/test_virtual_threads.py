@@ -4,10 +4,23 @@ import pytest
 from dumps import labels, thread_named
 from jvms import agent, read_records
 
-FLAGS = ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-Djdk.virtualThreadScheduler.parallelism=4", "-Xmx200m",
-         "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,*::outOfLine*"]
-HEAPS = ["+UseG1GC", "+UseSerialGC", "+UseParallelGC", "+UseZGC", "+UseZGC +ZGenerational", "+UseShenandoahGC",
-         "-UseCompressedOops", "+UseCompactObjectHeaders"]
+FLAGS = [
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",
+    "-Djdk.virtualThreadScheduler.parallelism=4",
+    "-Xmx200m",
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=dontinline,*::outOfLine*",
+]
+HEAPS = [
+    "+UseG1GC",
+    "+UseSerialGC",
+    "+UseParallelGC",
+    "+UseZGC",
+    "+UseZGC +ZGenerational",
+    "+UseShenandoahGC",
+    "-UseCompressedOops",
+    "+UseCompactObjectHeaders",
+]
 
 
 def run(jdk, heap, case):

@@ -34,11 +34,10 @@ relocate() {
       ln -sfn "$target" "$link"
     fi
   done < <(find "$PRIVATE_ROOT" -xtype l -print0)
-  local script
-  for script in "$PRIVATE_ROOT"/usr/lib/x86_64-linux-gnu/libc.so; do
-    [[ -f $script ]] && sed -i "s| /usr/lib/x86_64-linux-gnu/libc_nonshared| $PRIVATE_ROOT/usr/lib/x86_64-linux-gnu/libc_nonshared|" "$script"
-  done
-  return 0
+  local libraries=/usr/lib/x86_64-linux-gnu
+  if [[ -f $PRIVATE_ROOT$libraries/libc.so ]]; then
+    sed -i "s| $libraries/libc_nonshared| $PRIVATE_ROOT$libraries/libc_nonshared|" "$PRIVATE_ROOT$libraries/libc.so"
+  fi
 }
 
 unpack_privately() {

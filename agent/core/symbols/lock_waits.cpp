@@ -56,7 +56,7 @@ bool LockWaits::has_locked_lightly(Address java_thread, Address object) {
   const Offset top =
       std::min(objects_.memory.i32(java_thread + layout.lock_stack_top), layout.lock_stack_base + kCapacity);
   for (Offset slot = layout.lock_stack_base; slot < top; slot += kWord) {
-    if (objects_.heap.stack_reference(objects_.memory.word(java_thread + slot)) == object) return true;
+    if (objects_.heap.locked_object(objects_.memory.word(java_thread + slot)) == object) return true;
   }
   return false;
 }

@@ -1,7 +1,5 @@
 #include "core/vmstructs/heap_layout.h"
 
-#include <bit>
-
 #include "core/os/error.h"
 
 namespace jstk {
@@ -35,7 +33,7 @@ class ZResolver {
     const Address end = heap_ + offset("sizeof @Heap");
     for (Address at = heap_; at + 5 * kWord <= end; at += kWord) {
       if (memory_.word(at + kWord) != allocator || memory_.word(at + 2 * kWord) != pages ||
-          !std::has_single_bit(memory_.word(at + 3 * kWord))) {
+          memory_.word(at + 3 * kWord) - 1 >= memory_.word(pages)) {
         continue;
       }
       (memory_.u8(at) == 0 ? z_.young_forwardings : z_.old_forwardings) = memory_.word(at + 4 * kWord);

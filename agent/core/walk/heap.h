@@ -29,10 +29,18 @@ class Heap {
   // A full-width reference that the JVM keeps outside the heap.
   Address root(Address slot) { return current_copy(memory_.word(slot)); }
 
-  // A reference in a thread's stack or its own structures. Generational ZGC keeps those without colour, so
-  // one that the collector has not yet visited may be an object's old address.
-  Address stack_reference(Address value) {
-    return layout_.collector == Collector::ZGenerational ? value : current_copy(value);
+  // An object that a thread has locked, as the thread refers to it. Generational ZGC keeps such references
+  // without colour and corrects them late, so a moved copy is preferred if that is locked.
+  Address locked_object(Address reference) {
+    if (layout_.collector != Collector::ZGenerational) return current_copy(reference);
+    constexpr Address kLockBits = 3;
+    constexpr Address kUnlocked = 1;
+    const Address offset = reference & layout_.z.offset_mask;
+    for (const Address table : {layout_.z.young_forwardings, layout_.z.old_forwardings}) {
+      const Address copy = (reference - offset) | z_forwarded(table, offset);
+      if (copy != reference && (memory_.word(copy) & kLockBits) != kUnlocked) return copy;
+    }
+    return reference;
   }
 
   Address widen(std::uint32_t narrow) {

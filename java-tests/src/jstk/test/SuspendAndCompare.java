@@ -10,6 +10,9 @@ final class SuspendAndCompare {
   private SuspendAndCompare() {}
 
   public static void main(String[] args) throws Exception {
+    // Loads what the comparison needs, since a suspended worker may hold a class loader's lock.
+    Jvmti.checkAgreement(new Thread());
+    Jvmti.resume(Thread.currentThread());
     Thread worker = Workloads.repeat(Workloads.named(args[0]));
     Random random = new Random();
     Set<Long> innermost = new HashSet<>();
