@@ -31,6 +31,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 add_subdirectory(agent)
+add_subdirectory(cli)
 
 if(JSTK_TESTS)
   add_subdirectory(native-tests)

@@ -13,8 +13,8 @@ jstk_layer(jstk_os FOLDER core/os)
 jstk_layer(jstk_vmstructs FOLDER core/vmstructs)
 jstk_layer(jstk_unwind FOLDER core/unwind USES jstk_os libgcc_first libunwind)
 jstk_layer(jstk_records FOLDER core/records USES json)
-jstk_layer(jstk_symbols FOLDER core/symbols USES jstk_vmstructs jstk_unwind jstk_records)
-jstk_layer(jstk_dump FOLDER core/dump USES jstk_symbols jstk_walk)
+jstk_layer(jstk_symbols FOLDER core/symbols USES jstk_vmstructs jstk_unwind jstk_records jstk_walk)
+jstk_layer(jstk_dump FOLDER core/dump USES jstk_symbols)
 target_compile_definitions(jstk_records PUBLIC JSTK_VERSION="${PROJECT_VERSION}")
 
 # With jstk_walk, this is all the code that a signal handler can reach.

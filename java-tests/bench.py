@@ -3,6 +3,7 @@ import argparse
 import os
 import re
 import statistics
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -78,7 +79,52 @@ def overhead(jdk):
         )
 
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (calls, signals, overhead)}
+def seconds_of(*command):
+    before = time.perf_counter()
+    subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - before
+
+
+def compare_commands(title, ours, peer, theirs, peer_rounds=5):
+    times = [(seconds_of(jvms.COMMAND, *ours), seconds_of(*theirs) if i < peer_rounds else None) for i in range(5)]
+    own = statistics.median(own for own, _ in times)
+    other = statistics.median(other for _, other in times if other)
+    print(f"{title:44} jstk {own:6.3f} s, {peer} {other:6.3f} s: {other / own:5.1f}x")
+
+
+def dumps(jdk):
+    """jstk dump beside jstack, jhsdb and jcmd"""
+    with jdk.start(
+        [agent(), "-Xlog:safepoint:safepoints.log"] if jdk.version > 8 else [agent()], "Crowd", "platform", 2000, 94
+    ) as crowd:
+        crowd.expect()
+        if jdk.version > 8:
+            time.sleep(2)
+            before = Path("safepoints.log").read_text()
+            jvms.jstk("dump", crowd.pid)
+            print("safepoints during a dump:", Path("safepoints.log").read_text().count("\n") - before.count("\n"))
+        jstack = [jdk.tool("jstack"), crowd.pid]
+        compare_commands("2,000 threads of 100 frames", ["dump", crowd.pid], "jstack", jstack)
+        compare_commands("the same with --java-only", ["dump", crowd.pid, "--java-only"], "jstack", jstack)
+        if jdk.version > 8:
+            jhsdb = [jdk.tool("jhsdb"), "jstack", "--pid", crowd.pid]
+            compare_commands("the same from outside", ["dump", crowd.pid, "--force"], "jhsdb", jhsdb, peer_rounds=1)
+    with jdk.start(jvms.POLLLESS, "Scene") as bare, jdk.start([agent(), *jvms.POLLLESS], "Scene") as loaded:
+        for title, scene in (("with nothing loaded", bare), ("with the agent", loaded)):
+            scene.stall()
+            print(
+                f"a stuck JVM {title}: {max(seconds_of(jvms.COMMAND, 'dump', scene.pid) for _ in range(3)):.3f} s at worst"
+            )
+            scene.process.kill()
+    if jdk.version >= 21:
+        with jdk.start([agent()], "Crowd", "virtual", 100_000, 5) as crowd:
+            crowd.expect()
+            jcmd = [jdk.tool("jcmd"), crowd.pid, "Thread.dump_to_file", "-overwrite", "-format=json", "jcmd.json"]
+            ours = ["dump", crowd.pid, "--format=json", "-o", "jstk.json"]
+            compare_commands("100,000 parked virtual threads, as JSON", ours, "jcmd", jcmd, peer_rounds=3)
+
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (calls, signals, overhead, dumps)}
 
 
 def main():

@@ -14,6 +14,7 @@ HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("JSTK_BUILD", HERE.parent / "build")).resolve()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "jstk"
 AGENT = BUILD / "libjstk.so"
+COMMAND = BUILD / "jstk"
 CLASSES = BUILD / "test-classes"
 VERSIONS = (8, 11, 17, 21, 25)
 ROOTS = (Path("/"), CACHE / "root")
@@ -37,6 +38,19 @@ def environment():
     variables = dict(os.environ, JSTK_LIBRARY=str(AGENT), JSTK_JAVA_SOURCES=str(HERE / "src/jstk/test"))
     variables.pop("JAVA_TOOL_OPTIONS", None)
     return variables
+
+
+def jstk(*arguments, status=0, command=COMMAND, **options):
+    words = [command, *map(str, arguments)]
+    result = subprocess.run(
+        words, input="", capture_output=True, text=True, env=environment(), timeout=TIMEOUT, **options
+    )
+    assert result.returncode == status, result.stdout[-2000:] + result.stderr
+    return result
+
+
+def jstk_dump(*arguments, **options):
+    return json.loads(jstk("dump", *arguments, "--format=json", **options).stdout)
 
 
 def wait_for(condition, seconds=60):
@@ -112,6 +126,13 @@ class Program:
     def ask(self, line):
         self.send(line)
         return self.expect()
+
+    def stall(self):
+        """Has a Scene that runs with POLLLESS ask for a safepoint that never comes."""
+        self.expect()
+        self.send("stall")
+        self.expect("stalling")
+        time.sleep(0.1)
 
     def finish(self, status=0):
         """Ends the program's input, and returns the rest of its output."""

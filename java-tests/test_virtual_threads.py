@@ -1,8 +1,11 @@
 """Virtual threads and their carriers."""
+import json
+from pathlib import Path
+
 import pytest
 
-from dumps import labels, thread_named
-from jvms import agent, read_records
+from dumps import deadlocks, labels, thread_named
+from jvms import agent, jstk_dump, read_records
 
 FLAGS = [
     "--add-opens=java.base/java.lang=ALL-UNNAMED",
@@ -52,3 +55,22 @@ def test_unmounted_thread_is_left_to_the_jvm_and_counted(loom_jdk):
 def test_switching_shows_no_transition_and_no_mixed_stack(loom_jdk, heap):
     stats = run(loom_jdk, heap, "switching")
     assert stats["api_calls"] - sum(stats["jvm_fallbacks"].values()) > 500, stats
+
+
+@pytest.mark.parametrize("heap", ["-XX:+UseG1GC", "-XX:+UseZGC"])
+def test_command_lists_unmounted_threads_and_their_deadlocks(loom_jdk, heap):
+    with loom_jdk.start([agent("out.json,dump=off"), *FLAGS, heap], "VirtualThreads", "parked") as program:
+        program.expect()
+        dumps = [jstk_dump(program.pid), jstk_dump(program.pid, "--force")]
+        loom_jdk.jcmd(program.pid, "Thread.dump_to_file", "-format=json", "jcmd.json")
+        program.finish()
+    containers = json.loads(Path("jcmd.json").read_text())["threadDump"]["threadContainers"]
+    known = {int(thread["tid"]) for container in containers for thread in container["threads"]}
+    for dump in dumps:
+        virtual = [thread for thread in dump["threads"] if thread.get("virtual")]
+        assert len(virtual) == 706 and {thread["id"] for thread in virtual} <= known
+        assert {thread["end"] for thread in virtual} == {"root"}
+        assert labels(thread_named(dump, "deep")).count("jstk.test.VirtualThreads.outOfLineDescend") == 301
+        assert (thread_named(dump, "pooled")["state"], thread_named(dump, "pooled")["tid"]) == ("WAITING", None)
+        assert deadlocks(dump) == [["lock-0", "lock-1"], ["monitor-2", "monitor-3"]]
+    assert "pooled" not in [thread["name"] for thread in read_records("out.json", "dump")[0]["threads"]]

@@ -18,5 +18,5 @@ gcc "${flags[@]}" -O2 -fno-optimize-sibling-calls -fPIC -shared -I"$include" -I"
 echo
 echo "The thread \"sorter\" in $demo/out.json:"
 jq -r '[.[] | select(.type == "dump")][-1].threads[] | select(.name == "sorter") | .frames[]
-       | "  \(.kind + "  " | .[:6])  " + if .kind == "java" then "\(.class).\(.method) (\(.file):\(.line // "native"))"
+       | "  \(.kind + "  " | .[:6])  " + if .kind == "java" then "\(.class).\(.method) (\(if .line then "\(.file):\(.line)" else .mode end))"
          else "\(.symbol // .offset // .reason) \(if .library then "(\(.library))" else "" end)" end' "$demo/out.json"

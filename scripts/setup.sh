@@ -6,7 +6,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-packages=(g++ make cmake binutils jq libunwind-dev libspdlog-dev nlohmann-json3-dev)
+packages=(g++ make cmake binutils jq libunwind-dev libspdlog-dev nlohmann-json3-dev libfmt-dev libcli11-dev libdw-dev)
 wants_jdks=false
 for group in "$@"; do
   case $group in

@@ -9,6 +9,7 @@
 #include "core/os/error.h"
 #include "jstk.h"
 #include "jvm/function_table.h"
+#include "output/agent_thread.h"
 #include "output/log.h"
 
 namespace jstk {
@@ -32,6 +33,7 @@ Agent& Agent::obtain(JavaVM* vm, bool at_launch) {
   const std::lock_guard lock(creation_mutex);
   if (the_agent == nullptr) {
     the_agent = new Agent(vm, at_launch);
+    run_logged([] { start_control_server(*find()); });
     // Native code that calls exit tells the JVM nothing.
     static_cast<void>(std::atexit([] { run_logged([] { find()->on_exit(); }); }));
   }
@@ -112,9 +114,8 @@ void Agent::configure(const Options& options, bool at_launch) {
     const std::lock_guard inner(mutex_);
     capture_settings_ = {options.signal, options.signal_sleepers};
     if (engine_ != nullptr) engine_.load()->capturer.configure(capture_settings_);
-    std::erase_if(recordings_, [](const auto& recording) { return !recording->is_active(); });
-    if (file_recording_) recordings_.push_back(file_recording_);
   }
+  if (file_recording_) add_recording(file_recording_);
   if (options.interpose) watch_new_environments(java_vm_, jstk_install);
   if (at_launch) return;
   enable_wanted_events();
@@ -130,6 +131,37 @@ std::shared_ptr<RecordWriter> Agent::writer_for(const std::string& path) {
   return RecordWriter::start(RecordFile(path));
 }
 
+void Agent::add_recording(std::shared_ptr<Recording> recording) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(recordings_, [](const auto& earlier) { return !earlier->is_active(); });
+  recordings_.push_back(std::move(recording));
+}
+
+std::shared_ptr<Recording> Agent::record_for_command(const Options& options,
+                                                     std::shared_ptr<RecordWriter> writer) {
+  std::shared_ptr<Recording> recording = Recording::start(*this, with_own_signal(options), std::move(writer));
+  add_recording(recording);
+  if (options.thread_events || options.gc_events) update_events_soon();
+  recording->request_dump("attach");
+  return recording;
+}
+
+// Only a thread that is attached to the JVM can change events, and a stuck JVM would hold that one up.
+void Agent::update_events_soon() {
+  const bool is_needed = engine() != nullptr && (jvmti_ != nullptr || !active_recordings().empty());
+  if (!is_needed || exiting_ || is_updating_events_.exchange(true)) return;
+  start_agent_thread("events", [this] {
+    std::string name = std::string(kOwnThreadPrefix) + "events";
+    JavaVMAttachArgs arguments{JNI_VERSION_1_6, name.data(), nullptr};
+    JNIEnv* jni = nullptr;
+    const jint attached = java_vm_->AttachCurrentThreadAsDaemon(reinterpret_cast<void**>(&jni), &arguments);
+    is_updating_events_ = false;
+    if (attached != JNI_OK) throw Error("the JVM is not ready to send events; record again in a moment");
+    run_logged([&] { on_vm_init(jni); });
+    java_vm_->DetachCurrentThread();
+  });
+}
+
 std::vector<std::shared_ptr<Recording>> Agent::active_recordings() {
   std::vector<std::shared_ptr<Recording>> active;
   const std::lock_guard lock(mutex_);
@@ -139,6 +171,7 @@ std::vector<std::shared_ptr<Recording>> Agent::active_recordings() {
 }
 
 void Agent::enable_wanted_events() {
+  const std::lock_guard lock(jvm_mutex_);
   WantedEvents wanted;
   for (const auto& recording : active_recordings()) {
     wanted.quit_signal = true;
@@ -163,6 +196,7 @@ void Agent::on_exit() {
 
 void Agent::on_thread_event(JNIEnv* jni, jthread thread, bool started) {
   const ThreadRecord record = describe_thread_event(jvmti_, jni, *handles_, thread, started);
+  if (record.name == std::string(kOwnThreadPrefix) + "events") return;
   for (const auto& recording : active_recordings()) {
     const Options& options = recording->options();
     if (options.thread_events && options.wants_thread(record.name))
@@ -189,7 +223,25 @@ HeaderRecord Agent::header() {
 std::optional<Dump> Agent::dump(const Options& options, const std::string& reason) {
   Engine* running = engine();
   if (running == nullptr) return std::nullopt;
-  return take_dump(running->jvm, running->capturer, options, reason);
+  OwnStacks stacks(running->capturer, {options.signal, options.signal_sleepers});
+  return take_dump(running->jvm, stacks, options, reason);
+}
+
+// Unless a command names another signal, it gets the one that was chosen to suit this process.
+Options Agent::with_own_signal(Options options) {
+  const std::lock_guard lock(mutex_);
+  if (options.signal == SIGTRAP) options.signal = capture_settings_.signal;
+  return options;
+}
+
+Dump Agent::dump_for_command(const Options& options) {
+  std::optional<Dump> taken = dump(with_own_signal(options), std::string(kCommandReason));
+  if (!taken) throw Error("the JVM is still starting; try again in a moment");
+  return std::move(*taken);
+}
+
+std::vector<ThreadRef> Agent::lagging_threads() {
+  return engine() == nullptr ? std::vector<ThreadRef>() : engine()->jvm.safepoints.lagging_threads();
 }
 
 StatsRecord Agent::stats() {

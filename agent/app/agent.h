@@ -4,6 +4,7 @@
 
 #include <jvmti.h>
 
+#include "app/control_server.h"
 #include "capture/own_memory.h"
 #include "features/recording.h"
 #include "features/stack_api.h"
@@ -12,7 +13,7 @@
 
 namespace jstk {
 
-class Agent : public RecordingHost {
+class Agent : public RecordingHost, public ControlHost {
  public:
   // Null before the first `obtain`.
   static Agent* find();
@@ -39,7 +40,13 @@ class Agent : public RecordingHost {
 
   HeaderRecord header() override;
   std::optional<Dump> dump(const Options& options, const std::string& reason) override;
+  std::vector<ThreadRef> lagging_threads() override;
   StatsRecord stats() override;
+
+  Dump dump_for_command(const Options& options) override;
+  std::shared_ptr<Recording> record_for_command(const Options& options,
+                                                std::shared_ptr<RecordWriter> writer) override;
+  void on_recording_ended() override { update_events_soon(); }
 
  private:
   // The parts that need a running JVM but none of its help.
@@ -60,7 +67,10 @@ class Agent : public RecordingHost {
   jvmtiError admit(jvmtiEnv* env, JNIEnv** jni);
 
   std::shared_ptr<RecordWriter> writer_for(const std::string& path);
+  Options with_own_signal(Options options);
+  void add_recording(std::shared_ptr<Recording> recording);
   void enable_wanted_events();
+  void update_events_soon();
   std::vector<std::shared_ptr<Recording>> active_recordings();
 
   JavaVM* const java_vm_;
@@ -77,6 +87,7 @@ class Agent : public RecordingHost {
   std::atomic<const ThreadHandles*> handles_{nullptr};
   std::atomic<StackApi*> api_{nullptr};
   std::atomic<bool> exiting_{false};
+  std::atomic<bool> is_updating_events_{false};
   std::shared_ptr<Recording> file_recording_;
 
   // Never held across a call into the JVM.

@@ -5,7 +5,7 @@
 
 #include "capture/guarded_memory.h"
 #include "capture/signal_handler.h"
-#include "core/walk/retry.h"
+#include "core/dump/retry.h"
 
 namespace jstk {
 namespace {
@@ -31,7 +31,7 @@ WalkResult ended(WalkEnd end) { return {.end = end}; }
 Capturer::Capturer(JvmView& jvm) : jvm_(jvm), pid_(getpid()), pool_(jvm.context) {}
 
 Capture Capturer::capture_self(Address java_thread, std::uint32_t depth) {
-  Capture capture({0, java_thread}, depth, false);
+  Capture capture({0, java_thread}, depth, false, settings_);
   if (prepare(capture, pool_.acquire(kDeadline))) {
     Slot& slot = capture.lease_.slot();
     capture.result_ = walk_from_anchor(jvm_.context, slot.request, slot.scratch);
@@ -41,23 +41,20 @@ Capture Capturer::capture_self(Address java_thread, std::uint32_t depth) {
 }
 
 Capture Capturer::capture(const ThreadRef& thread, std::uint32_t depth) {
-  Capture capture(thread, depth, false);
+  Capture capture(thread, depth, false, settings_);
   if (prepare(capture, pool_.acquire(kDeadline))) start(capture);
   finish(capture);
   return capture;
 }
 
-void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, const Receiver& receive) {
-  capture_all(threads, depth, true, receive);
-}
-
-void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, bool native_frames,
-                           const Receiver& receive) {
+void Capturer::capture_like(const Capture& model, std::span<const ThreadRef> threads,
+                            const StackSource::Receiver& receive) {
   constexpr std::size_t kMaxInFlight = Slots::kCount / 4;
   std::deque<std::pair<std::size_t, Capture>> in_flight;
   const auto deliver = [&](std::size_t index, Capture& capture) {
     finish(capture);
-    receive(index, {capture.frames(), capture.result_, capture.sleep_});
+    receive(index, {capture.frames(), capture.result_, capture.sleep_,
+                    capture.full_ ? thread_cpu_time(capture.thread_.tid) : -1});
   };
   const auto deliver_oldest = [&] {
     deliver(in_flight.front().first, in_flight.front().second);
@@ -68,7 +65,7 @@ void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t dep
     SlotLease lease;
     while (!in_flight.empty() && (in_flight.size() == kMaxInFlight || !(lease = pool_.try_acquire())))
       deliver_oldest();
-    Capture capture(threads[index], depth, native_frames);
+    Capture capture(threads[index], model.depth_, model.full_, model.settings_);
     if (prepare(capture, lease ? std::move(lease) : pool_.acquire(kDeadline))) start(capture);
     if (capture.signalled_at_) {
       in_flight.emplace_back(index, std::move(capture));
@@ -85,17 +82,17 @@ bool Capturer::prepare(Capture& capture, SlotLease lease) {
     capture.result_ = ended(WalkEnd::Timeout);
     return false;
   }
-  capture.lease_.set_depth(capture.depth_);
+  capture.lease_.set_depth(capture.depth_ * (capture.full_ ? 2 : 1));
   WalkRequest& request = capture.lease_.slot().request;
   request.java_thread = capture.thread_.java_thread;
-  request.native_frames = capture.native_frames_;
+  request.native_frames = request.monitors = capture.full_;
   return true;
 }
 
 void Capturer::start(Capture& capture) {
-  const bool may_read_in_place = !settings_.load().signal_sleepers;
-  if (may_read_in_place && !capture.native_frames_ && read_java_frames_in_place(capture)) return;
-  if (may_read_in_place && capture.native_frames_ && read_sleeper(capture)) return;
+  const bool may_read_in_place = !capture.settings_.signal_sleepers;
+  if (may_read_in_place && !capture.full_ && read_java_frames_in_place(capture)) return;
+  if (may_read_in_place && capture.full_ && read_sleeper(capture)) return;
   send_signal(capture);
 }
 
@@ -112,11 +109,7 @@ bool Capturer::should_repeat(Capture& capture) {
   const WalkResult& result = capture.result_;
   if (result.wanted_pc != 0 && capture.rule_loads_++ < kMaxRuleLoads && jvm_.unwind.prepare(result.wanted_pc))
     return true;
-  if (!is_passing(result.end) || capture.retries_ == kMaxRetries) return false;
-  // A sleeping thread stays as it is.
-  if (capture.sleep_ && result.end != WalkEnd::HeapMoving && capture.retries_ > 0) return false;
-  if (capture.retries_ > 0) std::this_thread::sleep_for(20us * (1U << capture.retries_));
-  ++capture.retries_;
+  if (!await_retry(result.end, capture.sleep_.has_value(), capture.retries_)) return false;
   counters_.retries.add();
   return true;
 }
@@ -124,7 +117,7 @@ bool Capturer::should_repeat(Capture& capture) {
 void Capturer::count(const Capture& capture) {
   counters_.captures.add();
   const WalkEnd end = capture.result_.end;
-  const bool is_cut_on_request = end == WalkEnd::DepthLimit && !capture.native_frames_;
+  const bool is_cut_on_request = end == WalkEnd::DepthLimit && !capture.full_;
   if (end != WalkEnd::Root && !is_cut_on_request) counters_.failed.at(static_cast<std::size_t>(end)).add();
 }
 
@@ -168,7 +161,7 @@ bool Capturer::read_sleeper(Capture& capture) {
 }
 
 void Capturer::send_signal(Capture& capture) {
-  const int signal = settings_.load().signal;
+  const int signal = capture.settings_.signal;
   const pid_t tid = capture.thread_.tid;
   if (!has_capture_handler(signal)) {
     const std::lock_guard lock(install_mutex_);
@@ -209,7 +202,7 @@ void Capturer::await_answer(Capture& capture) {
   }
   if (!jvm_.process.is_alive(tid)) {
     failure = WalkEnd::ThreadExited;
-  } else if (jvm_.process.blocks_signal(tid, settings_.load().signal)) {
+  } else if (jvm_.process.blocks_signal(tid, capture.settings_.signal)) {
     failure = WalkEnd::SignalBlocked;
   }
   capture.lease_.withdraw();

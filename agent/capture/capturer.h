@@ -20,8 +20,9 @@ struct CaptureSettings {
 // One request for a stack, and then its answer.
 class Capture {
  public:
-  Capture(const ThreadRef& thread, std::uint32_t depth, bool native_frames)
-      : thread_(thread), depth_(depth), native_frames_(native_frames) {}
+  // A `full` capture has native frames and monitors too.
+  Capture(const ThreadRef& thread, std::uint32_t depth, bool full, CaptureSettings settings)
+      : thread_(thread), depth_(depth), full_(full), settings_(settings) {}
 
   [[nodiscard]] const WalkResult& result() const { return result_; }
   [[nodiscard]] std::span<const RawFrame> frames() const {
@@ -33,7 +34,8 @@ class Capture {
 
   ThreadRef thread_;
   std::uint32_t depth_;
-  bool native_frames_;
+  bool full_;
+  CaptureSettings settings_;
   SlotLease lease_;
   WalkResult result_;
   std::optional<Sleep> sleep_;
@@ -43,10 +45,11 @@ class Capture {
   unsigned rule_loads_ = 0;
 };
 
-class Capturer : public StackSource {
+class Capturer {
  public:
   explicit Capturer(JvmView& jvm);
 
+  // For the captures that are not given settings.
   void configure(CaptureSettings settings) { settings_.store(settings); }
   [[nodiscard]] const CaptureCounters& counters() const { return counters_; }
 
@@ -54,14 +57,19 @@ class Capturer : public StackSource {
   Capture capture_self(Address java_thread, std::uint32_t depth);
   // The Java frames of another thread.
   Capture capture(const ThreadRef& thread, std::uint32_t depth);
-  // Java and native frames. Running threads are signalled together, so that their waits for a processor
+  // The Java frames of many. Running threads are signalled together, so that their waits for a processor
   // overlap.
-  void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, const Receiver& receive) override;
-  void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, bool native_frames,
-                   const Receiver& receive);
+  void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth,
+                   const StackSource::Receiver& receive) {
+    capture_like(Capture({}, depth, false, settings_), threads, receive);
+  }
 
  private:
-  bool prepare(Capture& capture, SlotLease lease);
+  friend class OwnStacks;
+
+  void capture_like(const Capture& model, std::span<const ThreadRef> threads,
+                    const StackSource::Receiver& receive);
+  static bool prepare(Capture& capture, SlotLease lease);
   void start(Capture& capture);
   void finish(Capture& capture);
   bool should_repeat(Capture& capture);
@@ -79,6 +87,21 @@ class Capturer : public StackSource {
   CaptureCounters counters_;
   StillnessWatch stillness_;
   SlotPool pool_;
+};
+
+// The Capturer as a dump uses it.
+class OwnStacks : public StackSource {
+ public:
+  OwnStacks(Capturer& capturer, CaptureSettings settings) : capturer_(capturer), settings_(settings) {}
+
+  void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth,
+                   const Receiver& receive) override {
+    capturer_.capture_like(Capture({}, depth, true, settings_), threads, receive);
+  }
+
+ private:
+  Capturer& capturer_;
+  CaptureSettings settings_;
 };
 
 }  // namespace jstk

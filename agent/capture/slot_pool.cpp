@@ -69,8 +69,7 @@ void SlotLease::set_depth(std::uint32_t depth) {
   SlotPool::Buffer& buffer = pool_->buffers_[index_];
   if (buffer.capacity < depth) {
     const std::uint32_t capacity = std::max(depth, kUsualDepth);
-    buffer = {std::make_unique_for_overwrite<RawFrame[]>(capacity),
-              capacity};  // NOLINT(modernize-avoid-c-arrays)
+    buffer = {std::make_unique_for_overwrite<RawFrame[]>(capacity), capacity};
   }
   slot().request.frames = {buffer.frames.get(), depth};
 }

@@ -57,7 +57,7 @@ class SlotPool {
 
   // Pages that no walk has reached cost no memory.
   struct Buffer {
-    std::unique_ptr<RawFrame[]> frames;  // NOLINT(modernize-avoid-c-arrays): must stay uninitialised
+    std::unique_ptr<RawFrame[]> frames;
     std::uint32_t capacity = 0;
   };
 

@@ -69,6 +69,7 @@ void Recording::run() {
   const Clock::time_point last_moment =
       options_.duration ? Clock::now() + *options_.duration : Clock::time_point::max();
   DumpTimes dump_times(options_);
+  Watchdog watchdog(options_.watchdog);
   std::unique_lock lock(mutex_);
   while (ending_ == Ending::None || !requested_dumps_.empty()) {
     std::string reason;
@@ -78,14 +79,19 @@ void Recording::run() {
     } else if (Clock::now() >= last_moment) {
       ending_ = Ending::Close;
       break;
+    } else if (Clock::now() >= watchdog.next_look()) {
+      reason = "watchdog";
     } else if (Clock::now() >= dump_times.next()) {
       reason = "periodic";
     } else {
-      changed_.wait_until(lock, std::min({last_moment, dump_times.next(), Clock::now() + 1h}));
+      changed_.wait_until(
+          lock, std::min({last_moment, dump_times.next(), watchdog.next_look(), Clock::now() + 1h}));
       continue;
     }
     lock.unlock();
-    take_dump(reason);
+    run_logged([&] {
+      if (reason != "watchdog" || watchdog.look(host_.lagging_threads(), Clock::now())) take_dump(reason);
+    });
     if (reason == "periodic") dump_times.advance();
     lock.lock();
   }
@@ -99,9 +105,7 @@ void Recording::run() {
 }
 
 void Recording::take_dump(const std::string& reason) {
-  run_logged([&] {
-    if (const std::optional<Dump> dump = host_.dump(options_, reason)) writer_->write(to_json_line(*dump));
-  });
+  if (const std::optional<Dump> dump = host_.dump(options_, reason)) writer_->write(to_json_line(*dump));
 }
 
 void Recording::close_file() {

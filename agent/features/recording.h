@@ -5,6 +5,7 @@
 
 #include "core/records/options.h"
 #include "core/records/records.h"
+#include "features/watchdog.h"
 #include "output/record_writer.h"
 
 namespace jstk {
@@ -16,6 +17,7 @@ class RecordingHost {
   virtual HeaderRecord header() = 0;
   // Empty while the JVM is still starting.
   virtual std::optional<Dump> dump(const Options& options, const std::string& reason) = 0;
+  virtual std::vector<ThreadRef> lagging_threads() = 0;
   virtual StatsRecord stats() = 0;
 };
 

@@ -25,7 +25,7 @@ jvmtiError StackApi::read_list(Caller caller, std::span<const jthread> threads, 
 
   jvmtiError error = JVMTI_ERROR_NONE;
   const std::uint32_t depth = std::min(max_count, kMaxBatchDepth) + VisibleFrames::kMaxHidden;
-  capturer_.capture_all(batch, depth, false, [&](std::size_t index, const Stack& stack) {
+  capturer_.capture_all(batch, depth, [&](std::size_t index, const Stack& stack) {
     const std::size_t position = positions[index];
     if (stack.result.end == WalkEnd::Timeout || stack.result.end == WalkEnd::SignalBlocked)
       error = JVMTI_ERROR_INTERNAL;
@@ -42,7 +42,8 @@ jvmtiError StackApi::read_list(Caller caller, std::span<const jthread> threads, 
 
   // What is left takes more than one plain capture.
   for (std::size_t i = 0; i < threads.size() && error == JVMTI_ERROR_NONE; ++i) {
-    auto& [first, count] = slices[i];
+    std::size_t& first = slices[i].first;
+    jint& count = slices[i].second;
     first = count == kUnread ? frames.size() : first;
     for (std::int64_t room = 256; count == kUnread; room *= 8) {
       const auto limit = static_cast<jint>(std::min<std::int64_t>(room, max_count));

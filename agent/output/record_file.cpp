@@ -112,10 +112,13 @@ void RecordFile::append(std::span<const std::string> lines) {
   end_ += text.size() - tail.size();
 }
 
-void RecordFile::rotate() {
+void RecordFile::make_room(std::size_t line_size, std::uint64_t max_size, const std::string& header) {
+  const bool holds_records = end_ > header.size() + 2;
+  if (is_stream_ || !holds_records || end_ + line_size <= max_size) return;
   if (std::rename(path_.c_str(), (path_ + ".1").c_str()) != 0 && errno != ENOENT)
     fail(errno_text(), kChooseAnother);
   open_file();
+  append({&header, 1});
 }
 
 }  // namespace jstk

@@ -20,8 +20,9 @@ class RecordFile {
 
   // Throws if the records did not all go out; a regular file is then as it was before.
   void append(std::span<const std::string> lines);
-  // Renames the file to PATH.1 and starts a new one.
-  void rotate();
+  // If a line of this size would take the file beyond `max_size`, renames it to PATH.1 and starts a new one
+  // with the header.
+  void make_room(std::size_t line_size, std::uint64_t max_size, const std::string& header);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] bool is_stream() const { return is_stream_; }

@@ -66,11 +66,7 @@ void RecordWriter::write_batch(std::span<const std::string> lines, const std::st
   while (!lines.empty()) {
     std::size_t count = 1;
     try {
-      const bool holds_records = file_.size() > header.size() + 2;
-      if (holds_records && !fits(file_.size() + lines[0].size())) {
-        file_.rotate();
-        file_.append({&header, 1});
-      }
+      file_.make_room(lines[0].size(), max_file_size, header);
       std::uint64_t size = file_.size() + lines[0].size();
       // The header goes alone, so that it is not lost together with a record that the disk cannot hold.
       while (lines[0] != header && count < lines.size() && fits(size += lines[count].size() + 2)) ++count;

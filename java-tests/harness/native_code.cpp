@@ -1,11 +1,13 @@
 // Native code for the tests' threads to be in: the natives of Natives.java and FrameCounts.java.
 #include <poll.h>
 #include <pthread.h>
+#include <sys/epoll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 
@@ -36,6 +38,16 @@ extern "C" JNIEXPORT __attribute__((noinline)) void harness_hold(bool spin) {
 HARNESS(void, Natives_hold)(JNIEnv*, jclass, jboolean spin) {
   harness_hold(spin == JNI_TRUE);
   --arrived;
+}
+
+HARNESS(void, Natives_pollBusily)(JNIEnv*, jclass) {
+  const int nothing = epoll_create1(0);
+  for (epoll_event event{};;) {
+    for (const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(300);
+         std::chrono::steady_clock::now() < until;) {
+    }
+    if (epoll_wait(nothing, &event, 1, 1) < 0) ++interruptions;
+  }
 }
 
 HARNESS(void, Natives_callBack)(JNIEnv* jni, jclass, jobject runnable) { call_back(jni, runnable, "run"); }

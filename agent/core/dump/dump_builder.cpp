@@ -3,8 +3,8 @@
 #include <unordered_set>
 
 #include "core/dump/deadlocks.h"
-#include "core/symbols/frame_table.h"
-#include "core/symbols/lock_waits.h"
+#include "core/dump/unmounted_threads.h"
+#include "core/os/system_calls.h"
 
 namespace jstk {
 namespace {
@@ -19,7 +19,9 @@ class DumpBuilder {
         waits_(objects_, java_threads_),
         frames_(jvm.vm, jvm.process, jvm.unwind) {}
 
-  Dump build(StackSource& stacks) {
+  Dump build(StackSource& stacks, bool with_unmounted) {
+    // An ordinary safepoint is reached in far less time than this.
+    lagging_ = jvm_.safepoints.lagging_for(std::chrono::milliseconds(100));
     const std::vector<ThreadRef> threads = choose_threads();
     stacks.capture_all(threads, options_.depth,
                        [&](std::size_t index, const Stack& stack) { add(index, threads[index], stack); });
@@ -28,10 +30,17 @@ class DumpBuilder {
 
     Dump dump;
     for (Entry& entry : entries_) dump.threads.push_back(std::move(entry.thread));
+    std::optional<UnmountedThreads> unmounted;
+    if (with_unmounted && jvm_.vm.layout.continuation.enabled) {
+      dump.virtual_threads_missing = !unmounted.emplace(jvm_, objects_, waits_, java_threads_)
+                                          .append_to(dump.threads, options_, frames_);
+    }
     dump.frames = frames_.finish();
     name_owners(dump.threads);
+    objects_.renew_patience();
     dump.deadlocks = find_deadlocks(dump.threads, [&](std::size_t index) {
-      return reread_wait(entries_[index].source, dump.threads[index]);
+      return index < entries_.size() ? reread_wait(entries_[index].source, dump.threads[index])
+                                     : unmounted->reread_wait(dump.threads[index].id);
     });
     return dump;
   }
@@ -84,6 +93,11 @@ class DumpBuilder {
       thread.details_missing = source.java_thread != 0;
     }
     thread.tid = source.tid;
+    thread.address = source.java_thread;
+    thread.cpu_time_ns = stack.cpu_time_ns;
+    if (stack.sleep && stack.sleep->system_call >= 0)
+      thread.system_call = system_call_name(stack.sleep->system_call);
+    thread.holds_up_safepoint = std::find(lagging_.begin(), lagging_.end(), source) != lagging_.end();
     thread.end = name_of(stack.result.end);
 
     std::span<const RawFrame> frames = stack.frames;
@@ -93,9 +107,36 @@ class DumpBuilder {
     if (stack.result.virtual_thread_id != 0 && has_own_frames) {
       mounted = split_off_virtual_thread(source, stack, thread, frames);
     }
-    thread.frames = frames_.add(frames);
+    add_frames(frames, stack.result, thread);
     entries_.push_back({order, source, std::move(thread)});
     if (mounted) entries_.push_back({order, source, std::move(*mounted)});
+  }
+
+  void add_frames(std::span<const RawFrame> frames, const WalkResult& walk, ThreadDump& thread) {
+    thread.frames = frames_.add(frames);
+    std::uint32_t shown = 0;
+    bool is_innermost = true;
+    for (const RawFrame& frame : frames) {
+      shown += FrameTable::is_shown(frame) ? 1 : 0;
+      if (frame.kind != FrameKind::Monitor) continue;
+      HeldMonitor held{shown - 1, lock_at(frame.subject, walk.heap_epoch)};
+      const bool is_awaited = thread.wait && thread.wait->kind != Wait::Kind::Park &&
+                              thread.wait->lock.address == held.lock.address;
+      // A frame notes a monitor before it has got it.
+      const bool is_wanted = thread.wait && thread.wait->kind == Wait::Kind::MonitorEnter &&
+                             (is_awaited || (is_innermost && held.lock.address == 0));
+      held.released = is_awaited;
+      is_innermost = false;
+      if (!is_wanted) thread.monitors.push_back(std::move(held));
+    }
+  }
+
+  Lock lock_at(Address reference, std::int64_t heap_epoch) {
+    objects_.memory.faulted = false;
+    Lock lock = reference == 0 ? Lock{} : objects_.lock_of(objects_.heap.locked_object(reference));
+    const bool is_sure =
+        reference != 0 && !objects_.memory.faulted && objects_.heap.is_unchanged_since(heap_epoch);
+    return is_sure ? lock : Lock{0, "unknown"};
   }
 
   bool describe(const ThreadRef& source, ThreadDump& thread) {
@@ -121,7 +162,7 @@ class DumpBuilder {
     thread.state_detail = std::exchange(carrier.state_detail, "");
     carrier.wait.reset();
     const bool described = objects_.read_steadily([&] {
-      const Address object = objects_.heap.epoch() == stack.result.heap_epoch
+      const Address object = objects_.heap.is_unchanged_since(stack.result.heap_epoch)
                                  ? stack.result.virtual_thread
                                  : objects_.thread_at(source.java_thread).virtual_thread();
       if (objects_.thread_id(object) != stack.result.virtual_thread_id) {
@@ -140,7 +181,9 @@ class DumpBuilder {
     thread.tid = source.tid;
     thread.is_virtual = thread.daemon = true;
     thread.carrier = carrier.name;
-    thread.frames = frames_.add(frames.first(own_count));
+    thread.system_call = carrier.system_call;
+    thread.holds_up_safepoint = std::exchange(carrier.holds_up_safepoint, false);
+    add_frames(frames.first(own_count), stack.result, thread);
     thread.end = entry == frames.rend() ? carrier.end : name_of(WalkEnd::Root);
     frames = frames.subspan(own_count);
     return thread;
@@ -177,16 +220,18 @@ class DumpBuilder {
   std::vector<ThreadRef> java_threads_;
   LockWaits waits_;
   FrameTable frames_;
+  std::vector<ThreadRef> lagging_;
   std::vector<Entry> entries_;
 };
 
 }  // namespace
 
-Dump take_dump(JvmView& jvm, StackSource& stacks, const Options& options, std::string reason) {
+Dump take_dump(JvmView& jvm, StackSource& stacks, const Options& options, std::string_view reason) {
   const std::int64_t time_us = unix_time_us();
-  Dump dump = DumpBuilder(jvm, options).build(stacks);
+  Dump dump = DumpBuilder(jvm, options).build(stacks, reason == kCommandReason);
   dump.time_us = time_us;
-  dump.reason = std::move(reason);
+  dump.reason = reason;
+  dump.jvm_version = jvm.vm.tables.release();
   return dump;
 }
 

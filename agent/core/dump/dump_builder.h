@@ -10,6 +10,9 @@ namespace jstk {
 // The kernel's names of the agent's own threads start with this, and dumps leave them out.
 inline constexpr std::string_view kOwnThreadPrefix = "jstk-";
 
-Dump take_dump(JvmView& jvm, StackSource& stacks, const Options& options, std::string reason);
+// Only a dump for this reason, which the command asks for, lists unmounted virtual threads.
+inline constexpr std::string_view kCommandReason = "command";
+
+Dump take_dump(JvmView& jvm, StackSource& stacks, const Options& options, std::string_view reason);
 
 }  // namespace jstk

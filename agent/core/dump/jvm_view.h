@@ -1,6 +1,7 @@
 // All that it takes to walk and name the stacks of one running JVM.
 #pragma once
 
+#include "core/symbols/safepoints.h"
 #include "core/unwind/unwind_tables.h"
 #include "core/vmstructs/vm.h"
 #include "core/walk/walk.h"
@@ -10,7 +11,10 @@ namespace jstk {
 struct JvmView {
   // `running` has been through `resolve_running`.
   JvmView(const Vm& running, Process observed)
-      : vm(running), process(std::move(observed)), unwind(process, vm.source(), context.unwind) {
+      : vm(running),
+        process(std::move(observed)),
+        unwind(process, vm.source(), context.unwind),
+        safepoints(vm) {
     context.layout = vm.layout;
   }
 
@@ -18,6 +22,7 @@ struct JvmView {
   const Process process;
   WalkContext context;
   UnwindTables unwind;
+  const Safepoints safepoints;
 };
 
 }  // namespace jstk

@@ -15,6 +15,8 @@ struct Stack {
   WalkResult result;
   // Set if the thread lay asleep in the kernel.
   std::optional<Sleep> sleep;
+  // Negative if unknown.
+  std::int64_t cpu_time_ns = -1;
 };
 
 class StackSource {
@@ -23,7 +25,7 @@ class StackSource {
   using Receiver = std::function<void(std::size_t index, const Stack&)>;
 
   virtual ~StackSource() = default;
-  // Calls `receive` once for each thread, in any order.
+  // Calls `receive` once for each thread, in any order, with native frames and monitors.
   virtual void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth,
                            const Receiver& receive) = 0;
 };

@@ -60,14 +60,20 @@ FileDescriptor open_library(const Library& library, const Process& process, Memo
   return {};
 }
 
-FileDescriptor open_debug_file(const Library& library, const Process& process, MemorySource& memory) {
-  std::string id;
-  for (const char byte :
-       SourceMemory(memory).bytes(library.build_id.begin, library.build_id.end - library.build_id.begin)) {
-    id += hex_digits(0x100U | static_cast<std::uint8_t>(byte)).substr(1);
-  }
-  if (id.empty()) return {};
-  return open_file(process.path("root/usr/lib/debug/.build-id/" + id.insert(2, "/") + ".debug"));
+std::string hex_bytes(std::string_view bytes) {
+  std::string text;
+  for (const char byte : bytes) text += hex_digits(0x100U | static_cast<std::uint8_t>(byte)).substr(1);
+  return text;
+}
+
+std::string build_id_of(const Library& library, MemorySource& memory) {
+  return hex_bytes(
+      SourceMemory(memory).bytes(library.build_id.begin, library.build_id.end - library.build_id.begin));
+}
+
+FileDescriptor open_debug_file(std::string build_id, const Process& process) {
+  if (build_id.size() < 2) return {};
+  return open_file(process.path("root/usr/lib/debug/.build-id/" + build_id.insert(2, "/") + ".debug"));
 }
 
 std::optional<SymbolTable> SymbolTable::exported_by(const Library& library, MemorySource& memory) {
@@ -94,7 +100,7 @@ std::optional<SymbolTable> SymbolTable::exported_by(const Library& library, Memo
 std::optional<SymbolTable> SymbolTable::in_file_of(const Library& library, const Process& process,
                                                    MemorySource& memory) {
   if (auto table = in_file(open_library(library, process, memory))) return table;
-  return in_file(open_debug_file(library, process, memory));
+  return in_file(open_debug_file(build_id_of(library, memory), process));
 }
 
 std::optional<SymbolTable> SymbolTable::in_file(FileDescriptor descriptor) {

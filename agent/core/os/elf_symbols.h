@@ -38,6 +38,9 @@ class SymbolTable {
 
 // The file that the process really mapped, wherever it is now; not open if it is gone.
 FileDescriptor open_library(const Library& library, const Process& process, MemorySource& memory);
-FileDescriptor open_debug_file(const Library& library, const Process& process, MemorySource& memory);
+// A build id is written in hex, and empty if the library has none.
+std::string hex_bytes(std::string_view bytes);
+std::string build_id_of(const Library& library, MemorySource& memory);
+FileDescriptor open_debug_file(std::string build_id, const Process& process);
 
 }  // namespace jstk

@@ -2,18 +2,20 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <csignal>
 #include <cstdlib>
 #include <memory>
 
 namespace jstk {
 
 Process::Process(const std::string& name)
-    : path_("/proc/" + name + "/"), directory_(open(path_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)) {}
+    : path_("/proc/" + name + "/"), directory_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {}
 
 std::string Process::read(const std::string& entry) const {
   const FileDescriptor file(openat(directory_.get(), entry.c_str(), O_RDONLY | O_CLOEXEC));
@@ -32,6 +34,13 @@ std::string Process::read(const std::string& entry) const {
 
 std::string Process::read_thread(pid_t tid, std::string_view entry) const {
   return read("task/" + std::to_string(tid) + "/" + std::string(entry));
+}
+
+int Process::send_signal(int signal) const {
+  if (syscall(SYS_pidfd_send_signal, directory_.get(), signal, nullptr, 0) == 0) return 0;
+  // Before Linux 5.1. If the process can still be read, it is the same one.
+  const std::string stat = errno == ENOSYS ? read("stat") : "";
+  return stat.empty() ? -1 : kill(std::stoi(stat), signal);
 }
 
 std::vector<pid_t> Process::threads() const { return numbered_entries(path("task")); }

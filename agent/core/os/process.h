@@ -32,6 +32,9 @@ class Process {
   // Empty if unreadable; errno then says why.
   [[nodiscard]] std::string read(const std::string& entry) const;
 
+  // As kill, but never to a later process of the same number.
+  [[nodiscard]] int send_signal(int signal) const;
+
   [[nodiscard]] std::vector<pid_t> threads() const;
   [[nodiscard]] std::string thread_name(pid_t tid) const;
   // Empty if the thread is running, could run, or is gone.

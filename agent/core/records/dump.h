@@ -1,6 +1,7 @@
 // A dump of all threads. It owns its strings, so it outlives the classes and libraries that it names.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,6 +29,8 @@ struct Frame {
   bool approximate = false;
 
   std::string library;
+  std::string library_path;
+  std::string build_id;
   std::uint64_t library_offset = 0;
   std::uint64_t symbol_offset = 0;
   // The pc is the next instruction to run, not a return address.
@@ -50,6 +53,16 @@ struct Wait {
   std::string owner;
 };
 
+inline constexpr std::array kWaitKindNames = {"monitor_enter", "object_wait", "monitor_reenter", "park"};
+
+struct HeldMonitor {
+  // The position in ThreadDump::frames of the frame that locked it.
+  std::uint32_t frame = 0;
+  Lock lock;
+  // Given up for the time of an Object.wait.
+  bool released = false;
+};
+
 struct ThreadDump {
   std::string name;
   // Zero for a thread that is not a Java thread.
@@ -65,7 +78,15 @@ struct ThreadDump {
   std::optional<std::string> carrier;
   // The Java heap was moving, so the name and state are the kernel's.
   bool details_missing = false;
+  // HotSpot's JavaThread, by which its own tools name a thread.
+  std::uint64_t address = 0;
+  // Negative if unknown.
+  std::int64_t cpu_time_ns = -1;
+  // The one in which it sleeps, or empty.
+  std::string system_call;
+  bool holds_up_safepoint = false;
   std::optional<Wait> wait;
+  std::vector<HeldMonitor> monitors;
   // Indexes into Dump::frames, innermost first.
   std::vector<std::uint32_t> frames;
   std::string end;
@@ -74,9 +95,14 @@ struct ThreadDump {
 struct Dump {
   std::int64_t time_us = 0;
   std::string reason;
+  // How the command reached the JVM; empty in a recording.
+  std::string via;
+  std::string jvm_version;
   // Each distinct frame once.
   std::vector<Frame> frames;
   std::vector<ThreadDump> threads;
+  // Unmounted virtual threads were to be listed, but collections did not let all be read.
+  bool virtual_threads_missing = false;
   // Indexes into `threads`. Each thread waits for the next, and the last for the first.
   std::vector<std::vector<std::size_t>> deadlocks;
 };

@@ -84,7 +84,7 @@ bool is_file_name(const std::string& item) {
          edit_distance(item, nearest(item, option_names())) > 1;
 }
 
-void apply(Options& options, const std::string& item) {
+void apply_option(Options& options, const std::string& item) {
   const std::size_t equals = item.find('=');
   const std::string name = item.substr(0, equals);
   const auto& specs = option_specs();
@@ -117,6 +117,10 @@ const std::vector<OptionSpec>& option_specs() {
       {"file", "FILE", "", "where records go", [](Options& o, Value v) { o.file = v; }},
       {"dump", "DUR", "doubling", "period of dumps, or off", set_dump},
       {"events", "LIST", "thread+gc", "of thread and gc, or all or none", set_events},
+      {"watchdog", "DUR", "2s", "dump when a safepoint has been pending this long, or off",
+       [](Options& o, Value v) {
+         o.watchdog = v == "off" ? std::nullopt : std::optional(parse_duration(v));
+       }},
       {"threads", "LIST", "*", "only threads whose name matches",
        [](Options& o, Value v) { o.thread_patterns = split(v, '+'); }},
       {"interpose", "", "off", "give later agents jstk's stack functions",
@@ -153,7 +157,8 @@ Options parse_options(std::string_view text) {
   for (const OptionSpec& spec : option_specs()) options.in_force.emplace_back(spec.name, spec.by_default);
   const std::vector<std::string> items = split(text, ',');
   for (const std::string& item : items) {
-    if (!item.empty()) apply(options, &item == items.data() && is_file_name(item) ? "file=" + item : item);
+    if (!item.empty())
+      apply_option(options, &item == items.data() && is_file_name(item) ? "file=" + item : item);
   }
   return options;
 }

@@ -19,6 +19,7 @@ struct Options {
   std::string file;
   DumpSchedule dump_schedule = DumpSchedule::Doubling;
   Duration dump_period{};
+  std::optional<Duration> watchdog = std::chrono::seconds(2);
   bool thread_events = true;
   bool gc_events = true;
   std::vector<std::string> thread_patterns;

@@ -43,8 +43,7 @@ Json frame_json(const Frame& frame) {
 }
 
 Json wait_json(const Wait& wait) {
-  constexpr std::array kKinds = {"monitor_enter", "object_wait", "monitor_reenter", "park"};
-  Json json = {{"kind", kKinds.at(static_cast<std::size_t>(wait.kind))},
+  Json json = {{"kind", kWaitKindNames.at(static_cast<std::size_t>(wait.kind))},
                {"class", wait.lock.class_name},
                {"address", hex(wait.lock.address)}};
   if (wait.owner_id != 0) {
@@ -65,7 +64,15 @@ Json thread_json(const ThreadDump& thread) {
   if (thread.is_virtual) json["virtual"] = true;
   if (thread.carrier) json["carrier"] = *thread.carrier;
   if (thread.details_missing) json["details_missing"] = true;
+  if (thread.cpu_time_ns >= 0) json["cpu_time_ns"] = json_integer(thread.cpu_time_ns);
+  if (!thread.system_call.empty()) json["system_call"] = thread.system_call;
+  if (thread.holds_up_safepoint) json["holds_up_safepoint"] = true;
   if (thread.wait) json["waits_for"] = wait_json(*thread.wait);
+  for (const HeldMonitor& held : thread.monitors) {
+    if (held.released) continue;
+    json["monitors"].push_back(
+        {{"class", held.lock.class_name}, {"address", hex(held.lock.address)}, {"frame", held.frame}});
+  }
   json["end"] = thread.end;
   return json;
 }
@@ -127,6 +134,11 @@ std::string to_json_line(const Dump& dump) {
 
   Json head = record_of("dump", dump.time_us);
   head["reason"] = dump.reason;
+  if (!dump.via.empty()) head["via"] = dump.via;
+  for (const ThreadDump& thread : dump.threads) {
+    if (thread.holds_up_safepoint) head["safepoint"]["held_up_by"].push_back(thread.name);
+  }
+  if (dump.virtual_threads_missing) head["virtual_threads_missing"] = true;
   head["deadlocks"] = Json::array();
   for (const auto& cycle : dump.deadlocks) {
     Json& names = head["deadlocks"].emplace_back();

@@ -1,5 +1,6 @@
 #include "core/symbols/frame_table.h"
 
+#include "core/os/elf_symbols.h"
 #include "core/symbols/java_names.h"
 #include "core/symbols/native_names.h"
 
@@ -9,7 +10,7 @@ std::vector<std::uint32_t> FrameTable::add(std::span<const RawFrame> frames) {
   std::vector<std::uint32_t> indexes;
   indexes.reserve(frames.size());
   for (const RawFrame& raw : frames) {
-    if (raw.kind == FrameKind::ContinuationEntry) continue;
+    if (!is_shown(raw)) continue;
     const auto [entry, is_new] = indexes_.try_emplace(raw, frames_.size());
     if (is_new) frames_.push_back(name(raw));
     indexes.push_back(entry->second);
@@ -46,6 +47,11 @@ std::vector<Frame> FrameTable::finish() {
   for (const auto& [library, indexes] : native_frames_) {
     std::vector<Frame*> frames;
     for (const std::size_t index : indexes) frames.push_back(&frames_[index]);
+    const std::string build_id = build_id_of(*library, vm_.source());
+    for (Frame* frame : frames) {
+      frame->library_path = library->path;
+      frame->build_id = build_id;
+    }
     name_native_frames(*library, process_, vm_.source(), std::move(frames));
   }
   return std::move(frames_);

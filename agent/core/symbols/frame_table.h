@@ -17,6 +17,10 @@ class FrameTable {
   FrameTable(const Vm& vm, const Process& process, UnwindTables& libraries)
       : vm_(vm), process_(process), libraries_(libraries) {}
 
+  static bool is_shown(const RawFrame& frame) {
+    return frame.kind != FrameKind::ContinuationEntry && frame.kind != FrameKind::Monitor;
+  }
+
   // Call soon after the walk, while its methods and libraries are still loaded.
   std::vector<std::uint32_t> add(std::span<const RawFrame> frames);
   // Looks up the native symbols, and hands over the table.

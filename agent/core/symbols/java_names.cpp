@@ -84,6 +84,7 @@ Frame name_java_frame(const Vm& vm, const RawFrame& raw) {
         text(methods.pool_entry(in_class ? memory.word(holder + vm.sources.klass_pool) : pool, file)));
   }
   // Checked last, so that it vouches for all that was read.
+  vm.source().refresh();
   if (!is_unchanged(memory, methods, raw) || memory.faulted) {
     frame = {};
     frame.class_name = frame.name = "unknown";

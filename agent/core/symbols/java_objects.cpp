@@ -27,6 +27,14 @@ std::string JavaObjects::text_of(Address string) {
   return from_utf16(count > kMaxUnits ? units + u"\u2026" : units);
 }
 
+Address JavaObjects::reference_named(Address object, std::string_view field) {
+  const Address klass = object == 0 ? 0 : heap.class_of(object);
+  if (klass == 0 || memory.faulted) return 0;
+  const auto [known, is_new] = fields_.try_emplace({klass, field}, kAbsent);
+  if (is_new) known->second = vm.classes.inherited_field(klass, field);
+  return known->second == kAbsent ? 0 : heap.reference(object + known->second);
+}
+
 Lock JavaObjects::lock_of(Address object) {
   return {object, java_class_name(vm.classes.name_of(heap.class_of(object)))};
 }

@@ -1,6 +1,7 @@
 // Reads Java objects. The caller checks with Heap::epoch that no collection moved them meanwhile.
 #pragma once
 
+#include <map>
 #include <thread>
 
 #include "core/os/clock.h"
@@ -24,6 +25,7 @@ class JavaObjects {
     constexpr auto kPoll = std::chrono::microseconds(500);
     for (;;) {
       memory.faulted = false;
+      vm.source().refresh();
       const std::int64_t epoch = heap.epoch();
       if (epoch >= 0) read();
       if (heap.is_unchanged_since(epoch)) return !memory.faulted;
@@ -37,6 +39,9 @@ class JavaObjects {
   // Empty for null.
   std::string text_of(Address string);
   Lock lock_of(Address object);
+  // What the field of that name refers to. Zero also if `object` is null or has no such field.
+  Address reference_named(Address object, std::string_view field);
+  void renew_patience() { patience_ = kPatience; }
   std::int64_t thread_id(Address thread) {
     return thread == 0 ? 0 : static_cast<std::int64_t>(memory.word(thread + vm.layout.heap.thread_id));
   }
@@ -47,7 +52,10 @@ class JavaObjects {
   Heap<SourceMemory> heap;
 
  private:
-  Duration patience_ = std::chrono::milliseconds(300);
+  static constexpr Duration kPatience = std::chrono::milliseconds(300);
+
+  Duration patience_ = kPatience;
+  std::map<std::pair<Address, std::string_view>, Offset> fields_;
 };
 
 }  // namespace jstk

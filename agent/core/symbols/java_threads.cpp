@@ -55,6 +55,7 @@ std::vector<ThreadRef> list_java_threads(const Vm& vm) {
   std::vector<Address> addresses;
   for (unsigned reading = 0; reading < kMaxReadings; ++reading) {
     memory.faulted = false;
+    vm.source().refresh();
     std::vector<Address> again = read_list(vm.thread_list, memory);
     if (memory.faulted) continue;
     if (again == addresses) break;

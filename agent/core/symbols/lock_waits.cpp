@@ -15,7 +15,10 @@ std::optional<Wait> LockWaits::wait_of(Address java_thread, Address object, std:
   }
   const Address blocker = objects_.heap.reference(object + objects_.vm.objects.thread_park_blocker);
   if (blocker == 0) return std::nullopt;
-  return Wait{Wait::Kind::Park, objects_.lock_of(blocker), synchronizer_owner(blocker), {}};
+  return Wait{Wait::Kind::Park,
+              objects_.lock_of(blocker),
+              objects_.thread_id(objects_.reference_named(blocker, "exclusiveOwnerThread")),
+              {}};
 }
 
 std::optional<Wait> LockWaits::monitor_wait(Address monitor, Wait::Kind kind) {
@@ -65,17 +68,6 @@ std::int64_t LockWaits::id_running_on(Address java_thread) {
   JavaThread<SourceMemory> thread = objects_.thread_at(java_thread);
   const Address mounted = thread.virtual_thread();
   return objects_.thread_id(mounted != 0 ? mounted : thread.object());
-}
-
-std::int64_t LockWaits::synchronizer_owner(Address blocker) {
-  const VmClasses& classes = objects_.vm.classes;
-  const auto [field, is_new] = owner_fields_.try_emplace(objects_.heap.class_of(blocker), kAbsent);
-  if (is_new) {
-    const Address base =
-        classes.find_superclass(field->first, "java/util/concurrent/locks/AbstractOwnableSynchronizer");
-    if (base != 0) field->second = classes.optional_field(base, "exclusiveOwnerThread");
-  }
-  return field->second == kAbsent ? 0 : objects_.thread_id(objects_.heap.reference(blocker + field->second));
 }
 
 }  // namespace jstk

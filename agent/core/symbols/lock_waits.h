@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <unordered_map>
 
 #include "core/symbols/java_threads.h"
 
@@ -16,18 +15,15 @@ class LockWaits {
   // `object` is the java.lang.Thread, and `java_thread` is what it runs on, if anything. `state` is its
   // java.lang.Thread.State. The owner's name is left empty.
   std::optional<Wait> wait_of(Address java_thread, Address object, std::string_view state);
+  std::optional<Wait> monitor_wait(Address monitor, Wait::Kind kind);
 
  private:
-  std::optional<Wait> monitor_wait(Address monitor, Wait::Kind kind);
   std::int64_t monitor_owner(Address monitor, Address object);
   bool has_locked_lightly(Address java_thread, Address object);
   std::int64_t id_running_on(Address java_thread);
-  std::int64_t synchronizer_owner(Address blocker);
 
   JavaObjects& objects_;
   std::span<const ThreadRef> threads_;
-  // By class; kAbsent for a class that has no owner.
-  std::unordered_map<Address, Offset> owner_fields_;
 };
 
 }  // namespace jstk

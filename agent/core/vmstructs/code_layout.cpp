@@ -26,6 +26,8 @@ void describe_debug_info(const VmTables& tables, CodeLayout& code) {
     code.pc_descs_end = {.field = tables.offset({"nmethod::_dependencies_offset"})};
     code.metadata_begin = {.field = tables.offset({"nmethod::_metadata_offset"})};
   }
+  code.objects_begin = {.field = tables.offset({"nmethod::_oops_offset", "CodeBlob::_data_offset"})};
+  code.narrow_location = tables.constant({"Location::narrowoop"});
   code.pc_desc_size = tables.offset({"sizeof PcDesc"});
   code.pc_desc_pc = tables.offset({"PcDesc::_pc_offset"});
   code.pc_desc_scope = tables.offset({"PcDesc::_scope_decode_offset"});
@@ -109,6 +111,7 @@ InterpreterLayout locate_interpreter(const VmTables& tables) {
   const Offset mirror_slot = tables.version() == 8 ? 0 : 8;
   interpreter.locals = -48 - mirror_slot;
   interpreter.bcp = -56 - mirror_slot;
+  interpreter.monitors = -64 - mirror_slot;
 
   const Address queue = memory.word(tables.address({"AbstractInterpreter::_code"}));
   const Address buffer = memory.word(queue + tables.offset({"StubQueue::_stub_buffer"}));

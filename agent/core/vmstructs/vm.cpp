@@ -110,6 +110,7 @@ ObjectLayout locate_objects(const Vm& vm) {
   objects.thread_class = classes.thread_class();
   objects.string_class = classes.string_class();
   objects.klass_first_super = vm.tables.offset({"Klass::_primary_supers[0]"}) + Offset{kWord};
+  objects.klass_mirror = vm.tables.offset({"Klass::_java_mirror"});
   // Up to JDK 22 the elements of every array start at a whole word (JDK-8139457).
   const Offset after_length = heap.array_length + 4;
   const Offset aligned = (after_length + 7) & ~7;

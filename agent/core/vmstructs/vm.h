@@ -43,6 +43,7 @@ struct ObjectLayout {
   Address virtual_thread_class = 0;
   // Where a class names its superclass just below Object.
   Offset klass_first_super = 0;
+  Offset klass_mirror = 0;
   Offset byte_array_data = 0;
   Offset reference_array_data = 0;
   Offset string_value = 0;

@@ -21,15 +21,19 @@ std::string VmClasses::name_of(Address klass) const {
   return symbol_text(memory, memory.word(klass + klass_name_));
 }
 
-Address VmClasses::find_superclass(Address klass, std::string_view name) const {
+Offset VmClasses::inherited_field(Address klass, std::string_view name) const {
   constexpr unsigned kMaxDepth = 256;
   SourceMemory memory(tables_.source());
+  // An array's size is negative.
+  if (instance_size(klass) <= 0) return kAbsent;
   for (unsigned depth = 0; klass != 0 && depth < kMaxDepth;
        ++depth, klass = memory.word(klass + klass_super_)) {
-    if (name_of(klass) == name) return klass;
+    if (const Offset offset = optional_field(klass, name); offset != kAbsent) return offset;
   }
-  return 0;
+  return kAbsent;
 }
+
+Offset VmClasses::injected_field(Address klass) const { return field_in_stream(klass, 0, {}); }
 
 Address VmClasses::find_boot_class(std::string_view name) const {
   constexpr unsigned kMaxClasses = 1U << 20U;
@@ -86,17 +90,18 @@ Offset VmClasses::field_in_array(Address klass, Address pool, std::string_view n
 }
 
 // From JDK 21: name, signature, offset, access flags, flags, and one more value for each of three flags.
+// The fields that the JVM adds come last; an empty name asks for the first of them.
 Offset VmClasses::field_in_stream(Address klass, Address pool, std::string_view name) const {
   SourceMemory memory(tables_.source());
   const Address array = memory.word(klass + tables_.offset({"InstanceKlass::_fieldinfo_stream"}));
   CompressedStream<SourceMemory> stream(memory, array + tables_.offset({"Array<u1>::_data"}), 1);
   const std::uint32_t count = stream.next();
-  stream.next();
-  for (std::uint32_t i = 0; i < count && !memory.faulted; ++i) {
+  const std::uint32_t injected = stream.next();
+  for (std::uint32_t i = 0; i < count + injected && !memory.faulted; ++i) {
     const std::uint32_t name_index = stream.next();
     stream.next();
     const auto offset = static_cast<Offset>(stream.next());
-    if (pool_entry_is(pool, name_index, name)) return offset;
+    if (name.empty() ? i == count : i < count && pool_entry_is(pool, name_index, name)) return offset;
     stream.next();
     const std::uint32_t flags = stream.next();
     for (const char* flag : {"FieldInfo::FieldFlags::_ff_initialized", "FieldInfo::FieldFlags::_ff_generic",

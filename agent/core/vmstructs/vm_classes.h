@@ -13,8 +13,6 @@ class VmClasses {
   [[nodiscard]] std::string symbol_text(SourceMemory& memory, Address symbol) const;
   // With slashes, as in class files.
   [[nodiscard]] std::string name_of(Address klass) const;
-  // The class itself or its superclass of that name, or zero.
-  [[nodiscard]] Address find_superclass(Address klass, std::string_view name) const;
   // A class of the boot loader, or zero. Needs JDK 11 or later.
   [[nodiscard]] Address find_boot_class(std::string_view name) const;
   [[nodiscard]] Address thread_class() const;
@@ -24,6 +22,10 @@ class VmClasses {
   [[nodiscard]] Offset optional_field(Address klass, std::string_view name) const;
   [[nodiscard]] Offset field(Address klass, std::string_view name) const;
   [[nodiscard]] Address method(Address klass, std::string_view name) const;
+  // The first field that the JVM has added to the class, or kAbsent. Needs JDK 21 or later.
+  [[nodiscard]] Offset injected_field(Address klass) const;
+  // From the class or a superclass, or kAbsent.
+  [[nodiscard]] Offset inherited_field(Address klass, std::string_view name) const;
   [[nodiscard]] Offset instance_size(Address klass) const;
 
  private:

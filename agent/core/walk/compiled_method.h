@@ -92,6 +92,9 @@ class CompiledMethod {
       pc += instruction.length;
       if (desc != 0 && pc >= pc_of(desc)) break;
       if (flow == Flow::Return || flow == Flow::Trap) return 0;
+      if (flow == Flow::Branch && !layout_.code.precise_positions) {
+        if (const std::uint32_t scope = scope_of_trap(pc + instruction.immediate); scope != 0) return scope;
+      }
       if (flow != Flow::Jump) continue;
       pc += instruction.immediate;
       if (pc < code_begin_ || is_in_stubs(pc)) return 0;
@@ -130,6 +133,19 @@ class CompiledMethod {
       }
     }
     return low < count ? descs_ + low * size : 0;
+  }
+
+  // Without positions between safepoints, the nearest clue is often a check that branches to a trap.
+  std::uint32_t scope_of_trap(Address pc) {
+    constexpr unsigned kMaxInstructions = 24;
+    for (unsigned count = 0; count < kMaxInstructions; ++count) {
+      const Instruction instruction = instruction_at(memory_, pc);
+      pc += instruction.length;
+      if (flow_of(instruction) == Flow::Next) continue;
+      const Address desc = flow_of(instruction) == Flow::Call ? first_desc_from(pc) : 0;
+      return desc != 0 && pc_of(desc) == pc ? scope_of(desc) : 0;
+    }
+    return 0;
   }
 
   // The table ends with markers that have no scope.

@@ -49,6 +49,8 @@ enum class FrameKind : std::uint8_t {
   Entry,
   // Where a continuation's frames end and its carrier's begin.
   ContinuationEntry,
+  // Not a frame: the Java frame before it has locked the object `subject`, which is zero if unknown.
+  Monitor,
   // Native frames that could not be unwound; `bci` holds the WalkEnd.
   Gap,
 };
@@ -81,9 +83,10 @@ struct WalkResult {
   WalkEnd end = WalkEnd::Root;
   std::uint32_t count = 0;
   std::uint32_t continuation_entries = 0;
-  // Java's id of the virtual thread that was mounted, or zero, and where it was as of `heap_epoch`.
+  // Java's id of the virtual thread that was mounted, or zero, and its object.
   std::int64_t virtual_thread_id = 0;
   Address virtual_thread = 0;
+  // The addresses of objects hold as long as Heap::epoch is this; never if it is negative.
   std::int64_t heap_epoch = -1;
   // A walk that stopped short may have been inside a continuation whose entry it did not reach.
   bool may_be_in_continuation = false;

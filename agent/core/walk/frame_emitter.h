@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/walk/held_monitors.h"
 #include "core/walk/methods.h"
 #include "core/walk/walk.h"
 
@@ -13,7 +14,11 @@ template <Memory M>
 class FrameEmitter {
  public:
   FrameEmitter(M& memory, WalkContext& context, const WalkRequest& request)
-      : memory_(memory), layout_(context.layout), methods_(memory, layout_.method), request_(request) {}
+      : memory_(memory),
+        layout_(context.layout),
+        methods_(memory, layout_.method),
+        request_(request),
+        limit_(request.frames.size() / (request.monitors ? 2 : 1)) {}
 
   bool stop(WalkEnd end) {
     result.end = memory_.faulted ? WalkEnd::UnreadableMemory : end;
@@ -21,7 +26,7 @@ class FrameEmitter {
   }
 
   [[gnu::always_inline]] bool emit(const RawFrame& frame) {
-    if (memory_.faulted || result.count == request_.frames.size()) [[unlikely]] {
+    if (memory_.faulted || result.count == limit_) [[unlikely]] {
       return stop(WalkEnd::DepthLimit);
     }
     request_.frames[result.count++] = frame;
@@ -74,15 +79,37 @@ class FrameEmitter {
 
   [[gnu::always_inline]] bool emit_scopes(Address pc, CompiledMethod<M>& method, std::uint32_t offset,
                                           std::uint8_t flags) {
+    return emit_scopes(pc, method, offset, flags, [](std::uint32_t) {});
+  }
+
+  template <typename AfterScope>
+  [[gnu::always_inline]] bool emit_scopes(Address pc, CompiledMethod<M>& method, std::uint32_t offset,
+                                          std::uint8_t flags, const AfterScope& after_scope) {
     for (;;) {
       const Scope scope = method.scope(offset);
       // A scope is always written after the one that inlined it.
       if (scope.caller >= offset) return stop(WalkEnd::BadFrame);
       const FrameKind kind = scope.caller == 0 ? method.tier() : FrameKind::Inlined;
       if (!emit_method(pc, scope.method, scope.bci, kind, flags)) return false;
+      after_scope(offset);
       if (scope.caller == 0) return true;
       offset = scope.caller;
     }
+  }
+
+  // As emit_scopes, for a frame at a call, with each scope's monitors after it.
+  [[gnu::noinline]] bool emit_scopes_and_monitors(Address pc, Address blob, std::uint32_t offset, Address sp,
+                                                  Address fp) {
+    CompiledMethod<M> method(memory_, layout_, blob);
+    return emit_scopes(pc, method, offset, 0, [&](std::uint32_t scope) {
+      HeldMonitors<M>(memory_, layout_).of_scope(blob, scope, sp, fp, [this](Address object) {
+        emit_monitor(object);
+      });
+    });
+  }
+
+  [[gnu::noinline]] void emit_interpreter_monitors(Address fp) {
+    HeldMonitors<M>(memory_, layout_).of_interpreted(fp, [this](Address object) { emit_monitor(object); });
   }
 
   [[nodiscard]] bool has_java_frames() const {
@@ -99,12 +126,19 @@ class FrameEmitter {
     return layout_.code.bounds.contains(slot) ? memory_.i32(slot + layout_.code.entry_bci) : slot;
   }
 
+  void emit_monitor(Address object) {
+    if (limit_ == request_.frames.size()) return;
+    ++limit_;
+    emit({0, object, 0, 0, FrameKind::Monitor, 0});
+  }
+
   bool emit_other(const RawFrame& frame) { return !request_.native_frames || emit(frame); }
 
   M& memory_;
   const Layout& layout_;
   Methods<M> methods_;
   const WalkRequest request_;
+  std::size_t limit_;
 };
 
 // The scope of a compiled frame at a call site, or zero. Restores `pc` if deoptimization redirected it.

@@ -47,6 +47,9 @@ struct CodeLayout {
   BlobAddress pc_descs_end;
   BlobAddress scopes_begin;
   BlobAddress metadata_begin;
+  BlobAddress objects_begin;
+  // The type of a location that holds a compressed reference.
+  std::uint32_t narrow_location = 0;
   Offset pc_desc_size = 0;
   Offset pc_desc_pc = 0;
   Offset pc_desc_scope = 0;
@@ -74,6 +77,8 @@ struct InterpreterLayout {
   Offset method = -24;
   Offset locals = 0;
   Offset bcp = 0;
+  // Holds the lowest address of the frame's monitors, which lie just below it.
+  Offset monitors = 0;
 
   [[nodiscard]] CodeletKind kind_at(Address pc) const {
     CodeletKind kind = CodeletKind::Bytecode;

@@ -15,6 +15,8 @@ class MemorySource {
  public:
   virtual ~MemorySource() = default;
   virtual bool read(Address address, void* out, std::size_t size) = 0;
+  // A source that keeps copies drops them, so that later reads see what is there now.
+  virtual void refresh() {}
 };
 
 class SourceMemory {

@@ -21,6 +21,8 @@ struct WalkRequest {
   // Without these, only Java frames and continuation entries are reported.
   bool native_frames = true;
   std::span<RawFrame> frames;
+  // Half of `frames` is then kept for them, so that they do not count towards the depth.
+  bool monitors = false;
 };
 
 }  // namespace jstk

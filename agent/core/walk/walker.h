@@ -20,6 +20,7 @@ class Walker {
         scratch_(scratch),
         java_thread_(request.java_thread),
         native_frames_(request.native_frames),
+        monitors_(request.monitors),
         code_(memory, layout_),
         native_(memory, context.unwind),
         out_(memory, context, request) {
@@ -67,6 +68,7 @@ class Walker {
   }
 
   WalkResult run(bool going) {
+    if (monitors_) out_.result.heap_epoch = Heap<M>(memory_, layout_.heap).epoch();
     // Frames that add nothing to the output still count, so that no cycle can last.
     constexpr std::uint32_t kMaxSilentSteps = 1U << 16U;
     for (std::uint32_t steps = 0; going; ++steps) {
@@ -105,6 +107,7 @@ class Walker {
         if (fp < sp || fp >= stack_.end) return out_.stop(WalkEnd::BadFrame);
         if (!out_.emit_interpreted(pc, memory_.word(fp + slots.method), memory_.word(fp + slots.bcp)))
           return false;
+        if (monitors_) out_.emit_interpreter_monitors(fp);
         sp = memory_.word(fp + slots.sender_sp);
         if (sp <= fp) return out_.stop(WalkEnd::BadFrame);
         pc = memory_.word(fp + kWord);
@@ -120,7 +123,9 @@ class Walker {
       const std::uint32_t scope = scope_at_call(method, pc, sp, context_.hints);
       const Address size = code_.frame_size(blob.address);
       if (scope == 0 || size == 0) return out_.stop(WalkEnd::BadFrame);
-      if (!out_.emit_scopes(pc, method, scope, 0)) return false;
+      if (!(monitors_ ? out_.emit_scopes_and_monitors(pc, blob.address, scope, sp, fp)
+                      : out_.emit_scopes(pc, method, scope, 0)))
+        return false;
       sp += size;
       pc = memory_.word(sp - kWord);
       fp = memory_.word(sp - 2 * kWord);
@@ -317,6 +322,7 @@ class Walker {
     const Address live_bcp = codelet == CodeletKind::Bytecode ? registers_.get_or_zero(kBytecodePointer) : 0;
     const Address saved_bcp = slot(slots.bcp);
     if (!out_.emit_interpreted(pc, slot(slots.method), saved_bcp, live_bcp, flags())) return false;
+    if (monitors_ && codelet == CodeletKind::Bytecode) out_.emit_interpreter_monitors(fp);
     registers_.reset(slot(kWord), slot(slots.sender_sp), slot(0));
     place_ = Place::CallSite;
     return true;
@@ -412,7 +418,6 @@ class Walker {
     if (!steady) return;
     result.virtual_thread_id = static_cast<std::int64_t>(id);
     result.virtual_thread = object;
-    result.heap_epoch = epoch;
   }
 
   M& memory_;
@@ -421,6 +426,7 @@ class Walker {
   LookaheadState& scratch_;
   const Address java_thread_;
   const bool native_frames_;
+  const bool monitors_;
   CodeCache<M> code_;
   NativeUnwinder<M> native_;
   FrameEmitter<M> out_;

@@ -10,9 +10,11 @@ final class Natives {
 
   /** Spins until released, or sleeps in poll for ever. */
   static native void hold(boolean spin);
+  /** Alternates between a few microseconds of work and a short epoll_wait, for ever. */
+  static native void pollBusily();
   static native int holding();
   static native void releaseSpinners();
-  /** How often a poll in `hold` has failed with EINTR. */
+  /** How often a poll in `hold` or `pollBusily` has failed with EINTR. */
   static native int interruptions();
   static native void callBack(Runnable target);
   static native int add(int left, int right);

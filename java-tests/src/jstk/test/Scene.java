@@ -45,6 +45,11 @@ final class Scene {
     }
   }
 
+  /** Compiled by the time that it matters, with one lock a constant. */
+  private static synchronized void holdTwo(Object lock, Runnable inside) {
+    with(lock, inside);
+  }
+
   private static Thread take(String name, Object first, Object second) {
     Thread thread = Support.daemon(name, () -> with(first, () -> {
       while (!allHoldTheirFirstLock) sleep(1);
@@ -66,6 +71,9 @@ final class Scene {
     Support.daemon("mixed", () -> Natives.callBack(() -> Natives.hold(false)));
     Support.await(() -> Natives.holding() == 1);
 
+    for (int i = 0; i < 6000; i++) holdTwo(new First(), () -> {});
+    in(Thread.State.WAITING, Support.daemon("holder", () -> holdTwo(new Second(), Support::parkForever)));
+
     Object[] locks = {new First(), new Second(), new First(), new ReentrantLock()};
     Thread[] threads = {take("monitor-a", locks[0], locks[1]), take("monitor-b", locks[1], locks[0]),
                         take("mixed-a", locks[2], locks[3]), take("mixed-b", locks[3], locks[2]),
@@ -83,6 +91,15 @@ final class Scene {
       case "exit": System.exit(3); break;
       case "halt": Runtime.getRuntime().halt(3); break;
       case "native-exit": Natives.exit(3); break;
+      case "poll":
+        Support.daemon("poller", Natives::pollBusily);
+        break;
+      case "long-gc":
+        Object[] chain = null;
+        for (int i = 0; i < 10_000_000; i++) chain = new Object[] {chain};
+        System.gc();
+        Support.check(chain.length == 1, "the chain is still needed");
+        break;
       case "stall":
         Stuck.startCulprit();
         System.out.println("stalling");

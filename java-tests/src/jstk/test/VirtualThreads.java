@@ -3,7 +3,9 @@ package jstk.test;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** Virtual threads and their carriers. Needs --add-opens java.base/java.lang=ALL-UNNAMED. */
 final class VirtualThreads {
@@ -94,6 +96,39 @@ final class VirtualThreads {
       names = Jvmti.names(Jvmti.trace(true, carrier));
       Support.check(names.endsWith("runWorker run") && !names.matches(".*(notifyJvmti|enter|outOfLine|yield).*"), names);
     }
+  }
+
+  private static volatile boolean allHoldTheirFirstLock;
+
+  private static Thread take(String name, Object first, Object second) {
+    Thread thread = Support.virtual(name, () -> Scene.with(first, () -> {
+      while (!allHoldTheirFirstLock) LockSupport.parkNanos(1_000_000);
+      Scene.with(second, () -> {});
+    }));
+    Support.await(() -> thread.getState() == Thread.State.TIMED_WAITING);
+    return thread;
+  }
+
+  /** Unmounted threads in each kind of container, and two deadlocks. JDK 21 keeps those of the monitors mounted. */
+  private static void parked() throws Exception {
+    List<Thread> threads = new CopyOnWriteArrayList<>();
+    threads.add(mostlyFrozen("deep", Support::parkForever));
+    for (int i = 0; i < 700; i++) threads.add(Support.virtual("idle-" + i, Support::parkForever));
+    Runnable pooled = () -> {
+      Thread.currentThread().setName("pooled");
+      threads.add(Thread.currentThread());
+      Support.parkForever();
+    };
+    garbage = java.util.concurrent.Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    ((java.util.concurrent.Executor) garbage).execute(pooled);
+    Support.await(() -> threads.size() == 702);
+
+    Object[] locks = {new ReentrantLock(), new ReentrantLock(), new Object(), new Object()};
+    for (int i = 0; i < 4; i++) threads.add(take((i < 2 ? "lock-" : "monitor-") + i, locks[i], locks[i ^ 1]));
+    allHoldTheirFirstLock = true;
+    for (Thread thread : threads) Support.await(() -> thread.getState() == Thread.State.WAITING || thread.getState() == Thread.State.BLOCKED);
+    System.gc();
+    Support.ready();
   }
 
   private static void timeYields() throws InterruptedException {

@@ -1,6 +1,9 @@
 // When a walk is worth repeating.
 #pragma once
 
+#include <chrono>
+#include <thread>
+
 #include "core/walk/frame.h"
 
 namespace jstk {
@@ -19,7 +22,17 @@ constexpr bool is_passing(WalkEnd end) {
   }
 }
 
-inline constexpr unsigned kMaxRetries = 8;
+// Returns whether to walk again, after a pause that grows with `retries`.
+inline bool await_retry(WalkEnd end, bool was_asleep, unsigned& retries) {
+  constexpr unsigned kMaxRetries = 8;
+  // A sleeping thread stays as it is.
+  const bool is_hopeless = was_asleep && end != WalkEnd::HeapMoving && retries > 0;
+  if (!is_passing(end) || is_hopeless || retries == kMaxRetries) return false;
+  if (retries > 0) std::this_thread::sleep_for(std::chrono::microseconds(20U << retries));
+  ++retries;
+  return true;
+}
+
 // Each of these repeats has loaded the unwind rules that the one before lacked.
 inline constexpr unsigned kMaxRuleLoads = 512;
 

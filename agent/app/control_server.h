@@ -1,0 +1,23 @@
+// The socket through which the jstk command reaches the agent. It is served without the JVM's help.
+#pragma once
+
+#include <memory>
+
+#include "features/recording.h"
+
+namespace jstk {
+
+class ControlHost {
+ public:
+  virtual ~ControlHost() = default;
+  // Throws while the JVM is starting.
+  virtual Dump dump_for_command(const Options& options) = 0;
+  virtual std::shared_ptr<Recording> record_for_command(const Options& options,
+                                                        std::shared_ptr<RecordWriter> writer) = 0;
+  virtual void on_recording_ended() = 0;
+};
+
+// Serves for the life of the process. Throws if it cannot start.
+void start_control_server(ControlHost& host);
+
+}  // namespace jstk

@@ -1,0 +1,21 @@
+// The command's side of the agent's control socket.
+#pragma once
+
+#include "core/records/dump.h"
+#include "target/target.h"
+
+namespace jstk {
+
+bool has_agent(const Target& target);
+
+// A request that the agent has accepted, and whatever followed its "ok".
+struct AgentReply {
+  FileDescriptor socket;
+  std::string received;
+};
+
+// These throw if the agent cannot be reached, refuses or takes too long.
+AgentReply ask_agent(const Target& target, std::string_view request, const std::string& options);
+Dump dump_by_agent(const Target& target, const std::string& options);
+
+}  // namespace jstk

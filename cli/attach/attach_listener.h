@@ -1,0 +1,31 @@
+// HotSpot's attach protocol, as jcmd speaks it.
+#pragma once
+
+#include "target/target.h"
+
+namespace jstk {
+
+// Acts with the JVM's user and group for its lifetime, if the caller is root. JDK 8 talks to nobody else, and
+// what root creates or opens in the JVM's folders this way is no more than the JVM's user could.
+class ActingAs {
+ public:
+  explicit ActingAs(const Target& target);
+  ActingAs(const ActingAs&) = delete;
+  ActingAs& operator=(const ActingAs&) = delete;
+  ~ActingAs();
+
+ private:
+  bool has_switched_;
+  gid_t own_group_;
+};
+
+// A path of the JVM's file system, resolved inside its root. Not open if there is none.
+FileDescriptor open_inside(const Target& target, const std::string& path, int flags);
+
+// Has the JVM load an agent with no options, and returns its complaint, or nothing if it did. Starts the
+// listener if that is certain to be safe. Throws if the JVM cannot be asked.
+std::string load_by_attach(Target& target, const std::string& library);
+// Throws what load_by_attach would, as far as that can be known without disturbing the JVM.
+void check_attachable(Target& target);
+
+}  // namespace jstk

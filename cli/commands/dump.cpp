@@ -1,0 +1,88 @@
+#include "attach/agent_client.h"
+#include "attach/load_agent.h"
+#include "commands/commands.h"
+#include "core/dump/dump_builder.h"
+#include "core/os/error.h"
+#include "core/records/records.h"
+#include "remote/remote_stacks.h"
+#include "render/source_lines.h"
+
+namespace jstk {
+namespace {
+
+Dump dump_from_outside(Target& target, const std::string& options) {
+  RemoteStacks stacks(target.view());
+  Dump dump = take_dump(target.view(), stacks, parse_options(options), kCommandReason);
+  if (!target.process().is_alive(target.pid)) throw Error("the JVM exited during the dump");
+  dump.via = "outside";
+  return dump;
+}
+
+// The other ends come after the last Java frame, or were asked for.
+bool lacks_java_frames(const ThreadDump& thread) {
+  return thread.id != 0 && thread.end != "root" && thread.end != "depth_limit" &&
+         thread.end != "registers_unknown" && thread.end != "no_unwind_info";
+}
+
+Dump dump_from_inside(Target& target, const DumpCommand& command) {
+  const bool was_loaded = has_agent(target);
+  if (!was_loaded) load_agent(target, find_agent_library(command.agent_library));
+  Dump dump = dump_by_agent(target, command.options);
+  dump.via = was_loaded ? "agent" : "attach";
+  const auto unanswered =
+      std::find_if(dump.threads.begin(), dump.threads.end(), [](const ThreadDump& thread) {
+        return thread.id != 0 && (thread.end.starts_with("signal_") || thread.end == "timeout");
+      });
+  if (unanswered != dump.threads.end() && target.is_readable())
+    throw Error("a thread did not answer the agent (" + unanswered->end + ")");
+  return dump;
+}
+
+Dump dump_any_way(Target& target, const DumpCommand& command) {
+  if (command.force) return dump_from_outside(target, command.options);
+  std::string obstacle;
+  try {
+    return dump_from_inside(target, command);
+  } catch (const Error& error) {
+    obstacle = error.what();
+  }
+  try {
+    Dump dump = dump_from_outside(target, command.options);
+    tell_user("read from outside, because " + obstacle);
+    return dump;
+  } catch (const Error& error) {
+    if (obstacle != error.what()) tell_user(obstacle);
+    throw;
+  }
+}
+
+}  // namespace
+
+bool run(const DumpCommand& command) {
+  const auto target = Target::named(command.target);
+  if (!command.agent_library.empty()) find_agent_library(command.agent_library);
+  // A bad path should fail before the JVM is touched, and Ctrl-C meanwhile should leave no file behind.
+  if (!command.output.empty() && access(command.output.c_str(), F_OK) != 0) Output{command.output};
+  Dump dump = dump_any_way(*target, command);
+  if (!command.style.java_only) add_source_lines(dump, target->process());
+
+  Output out(command.output);
+  if (command.format == "json") {
+    out << to_json_line(dump) << "\n";
+  } else {
+    (command.format == "pstack" ? write_pstack_text : write_jstack_text)(out, dump, command.style);
+  }
+  out.finish();
+
+  // A virtual thread that changes carriers while it is read is just running.
+  const auto cut = std::count_if(dump.threads.begin(), dump.threads.end(),
+                                 [](const auto& t) { return lacks_java_frames(t) && t.tid != 0; });
+  if (cut != 0)
+    tell_user("the stacks of " + std::to_string(cut) +
+              " threads stop short, as marked; try again, and detach any debugger");
+  if (dump.virtual_threads_missing)
+    tell_user("some virtual threads are missing, because the heap kept moving; try again");
+  return cut == 0 && !dump.virtual_threads_missing;
+}
+
+}  // namespace jstk
