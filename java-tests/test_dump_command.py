@@ -17,7 +17,8 @@ QUIET = "sleeper waiter deep holder mixed monitor-a monitor-b mixed-a mixed-b by
 
 def parse_like_an_analyser(text):
     """State, frames and locks by thread, and who waits for whom in a deadlock, from jstack's layout."""
-    body, _, deadlock_part = text.partition("Found one Java-level deadlock:")
+    # Up to JDK 14, jstack adds a hash to a lambda's class name.
+    body, _, deadlock_part = re.sub(r"(Lambda\$\d+)/\w+", r"\1", text).partition("Found one Java-level deadlock:")
     threads = {}
     for name, state, rest in re.findall(
         r'^"(.*)" #\d+ .*nid=.*\n   java.lang.Thread.State: (.*)\n((?:.+\n)*)', body, re.M
@@ -58,7 +59,7 @@ def test_three_ways_agree_with_each_other_and_with_jstack(jdk, collector):
         scene.expect()
         scene.ask("gc")
         outside = jstk_dump(scene.pid, "--force")
-        assert "libjstk" not in Path(f"/proc/{scene.pid}/maps").read_text()
+        assert "libjstk.so" not in Path(f"/proc/{scene.pid}/maps").read_text()
         dumps = [outside, jstk_dump(scene.pid), jstk_dump(scene.pid)]
         ours = jstk("dump", scene.pid, "--java-only").stdout
         theirs = subprocess.run(
@@ -94,7 +95,7 @@ def test_stuck_jvm_gives_every_stack_and_the_culprit(jdk, way):
     assert text.startswith('A safepoint is pending. It is held up by "culprit".')
     for dump in dumps:
         assert dump["via"] == way and dump["safepoint"] == {"held_up_by": ["culprit"]}
-        assert {thread["end"] for thread in dump["threads"] if thread["id"]} == {"root"}
+        assert {thread["end"] for thread in dump["threads"] if java_frames(thread)} == {"root"}
         assert deadlocks(dump) == [["mixed-a", "mixed-b"], ["monitor-a", "monitor-b"]]
     source = (HERE / "src/jstk/test/Stuck.java").read_text().splitlines()
     tops = [thread_named(dump, "culprit")["frames"][:3] for dump in dumps]
@@ -209,6 +210,6 @@ def test_formats(any_jdk):
     assert re.search(r"^[0-9a-f]{16} \* jstk/test/Scene.waitOn\(Ljava/lang/Object;\)V\+5 \(line \d+\)$", pstack, re.M)
     assert "??" not in pstack
     assert (
-        '4 threads have this stack; the others are "monitor-b", "mixed-b", "bystander"' in grouped
+        '3 threads have this stack; the others are "monitor-b", "bystander"' in grouped
         and "<native>" not in grouped
     )

@@ -155,7 +155,7 @@ def test_starting_jvm(jdk):
 
 
 def test_library_that_the_jvm_cannot_load(any_jdk):
-    Path("broken.so").write_bytes(AGENT.read_bytes().replace(b"libunwind.so", b"libmissing.s"))
+    Path("broken.so").write_bytes(AGENT.read_bytes().replace(b"libunwind", b"libabsent"))
     Path("small.so").write_bytes(b"\x7fELF\x01" + bytes(100))
     with any_jdk.start([], "Scene") as scene:
         scene.expect()

@@ -13,7 +13,7 @@ namespace {
 Dump dump_from_outside(Target& target, const std::string& options) {
   RemoteStacks stacks(target.view());
   Dump dump = take_dump(target.view(), stacks, parse_options(options), kCommandReason);
-  if (!target.process().is_alive(target.pid)) throw Error("the JVM exited during the dump");
+  if (!target.is_readable()) throw Error("the JVM exited during the dump");
   dump.via = "outside";
   return dump;
 }

@@ -17,8 +17,9 @@ Stack RemoteStacks::capture(const ThreadRef& thread) {
   for (unsigned retries = 0, rule_loads = 0;;) {
     if (!read_sleeper(thread, stack)) {
       stack.sleep.reset();
-      const WalkEnd held = hold_thread(
-          thread.tid, [&](const Registers& registers) { stack.result = walk(thread, registers); });
+      const WalkEnd held =
+          hold_thread(jvm_.process.id_seen_here(thread.tid),
+                      [&](const Registers& registers) { stack.result = walk(thread, registers); });
       if (held != WalkEnd::Root)
         stack.result = {.end = jvm_.process.is_alive(thread.tid) ? held : WalkEnd::ThreadExited};
     }

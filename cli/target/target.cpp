@@ -78,7 +78,7 @@ Target::Target(pid_t id)
   check_architecture();
   if (has_mapped("libj9vm")) throw Error(name + " runs OpenJ9, not HotSpot; use that JVM's own tools");
   if (!has_mapped("libjvm.so")) {
-    throw Error(name + " (" + process_.thread_name(pid) +
+    throw Error(name + " (" + split(process_.read("comm"), '\n')[0] +
                 ") is not a JVM, or has not loaded one yet; 'jstk ps' lists the JVMs");
   }
 }

@@ -68,6 +68,23 @@ TEST_CASE("native frames equal libgcc's, through a signal frame, a realigned fra
   CHECK(state->ours == state->libgccs);
 }
 
+TEST_CASE(
+    "a sleeper's frame pointer is found from the function's way out, not from what follows a last call") {
+  OwnMemory own;
+  SourceMemory memory(own);
+  const auto context = std::make_unique<WalkContext>();
+  LookaheadState scratch{};
+  const std::array<Address, 16> stack{};
+  Registers registers;
+  // jne 1f; add rsp, 48; pop rbp; ret; 1: call rdi; and the next function: push rbp; pop rbp
+  const std::array<std::uint8_t, 32> code = {0x75, 6,    0x48, 0x83, 0xc4, 48,
+                                             0x5d, 0xc3, 0xff, 0xd7, 0x55, 0x5d};
+  registers.pc = reinterpret_cast<Address>(code.data());
+  registers.set(Rsp, reinterpret_cast<Address>(stack.data()));
+  CHECK(Lookahead<SourceMemory>(memory, context->layout, context->hints, scratch, 0)
+            .find_frame_pointer(registers) == registers.sp() + 48);
+}
+
 TEST_CASE("native frames get demangled names, and none where no symbol covers them") {
   const auto state = std::make_unique<Unwinding>();
   const auto pc = reinterpret_cast<Address>(&realign_and_raise) + 3;

@@ -30,18 +30,12 @@ class DumpBuilder {
 
     Dump dump;
     for (Entry& entry : entries_) dump.threads.push_back(std::move(entry.thread));
-    std::optional<UnmountedThreads> unmounted;
-    if (with_unmounted && jvm_.vm.layout.continuation.enabled) {
-      dump.virtual_threads_missing = !unmounted.emplace(jvm_, objects_, waits_, java_threads_)
-                                          .append_to(dump.threads, options_, frames_);
-    }
+    if (with_unmounted && jvm_.vm.layout.continuation.enabled) add_unmounted(dump);
     dump.frames = frames_.finish();
     name_owners(dump.threads);
     objects_.renew_patience();
-    dump.deadlocks = find_deadlocks(dump.threads, [&](std::size_t index) {
-      return index < entries_.size() ? reread_wait(entries_[index].source, dump.threads[index])
-                                     : unmounted->reread_wait(dump.threads[index].id);
-    });
+    dump.deadlocks = find_deadlocks(
+        dump.threads, [&](std::size_t index) { return reread_wait(index, dump.threads[index]); });
     return dump;
   }
 
@@ -189,6 +183,18 @@ class DumpBuilder {
     return thread;
   }
 
+  void add_unmounted(Dump& dump) {
+    unmounted_.emplace(jvm_, objects_, waits_, java_threads_);
+    dump.virtual_threads_missing = !unmounted_->append_to(dump.threads, options_, frames_);
+    if (!unmounted_->has_hidden_owners()) return;
+    waits_.other_owner_of = [this](Address object) { return unmounted_->owner_of(object); };
+    for (std::size_t index = 0; index < dump.threads.size(); ++index) {
+      std::optional<Wait>& wait = dump.threads[index].wait;
+      if (!wait || wait->kind != Wait::Kind::MonitorEnter || wait->owner_id != 0) continue;
+      if (std::optional<Wait> again = reread_wait(index, dump.threads[index])) wait = std::move(again);
+    }
+  }
+
   static void name_owners(std::vector<ThreadDump>& threads) {
     std::unordered_map<std::int64_t, const std::string*> names;
     for (const ThreadDump& thread : threads) names.emplace(thread.id, &thread.name);
@@ -199,7 +205,9 @@ class DumpBuilder {
     }
   }
 
-  std::optional<Wait> reread_wait(const ThreadRef& source, const ThreadDump& before) {
+  std::optional<Wait> reread_wait(std::size_t index, const ThreadDump& before) {
+    if (index >= entries_.size()) return unmounted_->reread_wait(before.id);
+    const ThreadRef& source = entries_[index].source;
     std::optional<Wait> wait;
     const bool steady = objects_.read_steadily([&] {
       wait.reset();
@@ -220,6 +228,7 @@ class DumpBuilder {
   std::vector<ThreadRef> java_threads_;
   LockWaits waits_;
   FrameTable frames_;
+  std::optional<UnmountedThreads> unmounted_;
   std::vector<ThreadRef> lagging_;
   std::vector<Entry> entries_;
 };

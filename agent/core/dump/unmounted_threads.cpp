@@ -33,6 +33,7 @@ std::vector<UnmountedThreads::Reading> UnmountedThreads::read_part(const std::ve
   std::vector<Reading> readings(threads.size());
   for (std::size_t i = 0; i < threads.size(); ++i) {
     describe(threads[i], readings[i].thread);
+    readings[i].holds_locks = !index_.lightly_locked(threads[i]).empty();
     const auto frames = walk(threads[i]).second;
     readings[i].frames.assign(frames.begin(), frames.end());
   }
@@ -63,9 +64,10 @@ bool UnmountedThreads::append_to(std::vector<ThreadDump>& threads, const Options
       ++failures;
       continue;
     }
-    for (auto& [thread, raw_frames] : readings) {
+    for (auto& [thread, raw_frames, holds_locks] : readings) {
+      if (holds_locks) owner_places_.insert(*place);
       if (!options.wants_thread(thread.name) || !listed.insert(thread.id).second) continue;
-      if (thread.wait && thread.wait->owner_id != 0) places_.emplace(thread.id, *place);
+      if (thread.wait) places_.emplace(thread.id, *place);
       thread.frames = frames.add(raw_frames);
       threads.push_back(std::move(thread));
     }
@@ -76,6 +78,21 @@ bool UnmountedThreads::append_to(std::vector<ThreadDump>& threads, const Options
   std::sort(threads.begin() + first, threads.end(),
             [](const ThreadDump& a, const ThreadDump& b) { return a.id < b.id; });
   return !place;
+}
+
+std::int64_t UnmountedThreads::owner_of(Address object) {
+  if (!objects_.heap.is_unchanged_since(owners_epoch_)) {
+    owners_epoch_ = objects_.heap.epoch();
+    owners_.clear();
+    for (const VirtualThreads::Place& place : owner_places_) {
+      for (const Address thread : index_.read(place).threads) {
+        for (const Address locked : index_.lightly_locked(thread))
+          owners_[locked] = objects_.thread_id(thread);
+      }
+    }
+  }
+  const auto owner = owners_.find(object);
+  return owner == owners_.end() ? 0 : owner->second;
 }
 
 std::optional<Wait> UnmountedThreads::reread_wait(std::int64_t id) {

@@ -1,6 +1,8 @@
 // The virtual threads that are on no carrier, with the stacks that they keep in the heap.
 #pragma once
 
+#include <set>
+
 #include "core/dump/jvm_view.h"
 #include "core/records/options.h"
 #include "core/symbols/frame_table.h"
@@ -18,11 +20,15 @@ class UnmountedThreads {
   // Appends those that `threads` lacks, by id. Returns false if collections kept it from reading them all.
   bool append_to(std::vector<ThreadDump>& threads, const Options& options, FrameTable& frames);
   std::optional<Wait> reread_wait(std::int64_t id);
+  // Whether one of those appended holds a monitor that does not know its owner.
+  [[nodiscard]] bool has_hidden_owners() const { return !owner_places_.empty(); }
+  std::int64_t owner_of(Address object);
 
  private:
   struct Reading {
     ThreadDump thread;
     std::vector<RawFrame> frames;
+    bool holds_locks = false;
   };
 
   void describe(Address object, ThreadDump& thread);
@@ -35,7 +41,10 @@ class UnmountedThreads {
   LockWaits& waits_;
   VirtualThreads index_;
   std::vector<RawFrame> buffer_;
-  // Of the threads that wait for an owned lock.
+  std::set<VirtualThreads::Place> owner_places_;
+  std::unordered_map<Address, std::int64_t> owners_;
+  std::int64_t owners_epoch_ = -1;
+  // Of the threads that wait for a lock.
   std::unordered_map<std::int64_t, VirtualThreads::Place> places_;
 };
 

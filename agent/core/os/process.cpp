@@ -15,7 +15,10 @@
 namespace jstk {
 
 Process::Process(const std::string& name)
-    : path_("/proc/" + name + "/"), directory_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {}
+    : path_("/proc/" + name + "/"),
+      directory_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
+      is_nested_(name != "self" &&
+                 status_field(read("status"), "NSpid").find('\t') != std::string_view::npos) {}
 
 std::string Process::read(const std::string& entry) const {
   const FileDescriptor file(openat(directory_.get(), entry.c_str(), O_RDONLY | O_CLOEXEC));
@@ -33,7 +36,7 @@ std::string Process::read(const std::string& entry) const {
 }
 
 std::string Process::read_thread(pid_t tid, std::string_view entry) const {
-  return read("task/" + std::to_string(tid) + "/" + std::string(entry));
+  return read("task/" + std::to_string(id_seen_here(tid)) + "/" + std::string(entry));
 }
 
 int Process::send_signal(int signal) const {
@@ -43,7 +46,23 @@ int Process::send_signal(int signal) const {
   return stat.empty() ? -1 : kill(std::stoi(stat), signal);
 }
 
-std::vector<pid_t> Process::threads() const { return numbered_entries(path("task")); }
+std::vector<pid_t> Process::threads() const {
+  std::vector<pid_t> tids = numbered_entries(path("task"));
+  if (!is_nested_) return tids;
+  for (pid_t& tid : tids) {
+    const std::string ids(status_field(read("task/" + std::to_string(tid) + "/status"), "NSpid"));
+    const auto own = static_cast<pid_t>(std::strtol(ids.c_str() + (ids.rfind('\t') + 1), nullptr, 10));
+    ids_seen_here_[own] = std::exchange(tid, own);
+  }
+  std::erase(tids, 0);
+  return tids;
+}
+
+pid_t Process::id_seen_here(pid_t tid) const {
+  if (!is_nested_) return tid;
+  const auto known = ids_seen_here_.find(tid);
+  return known == ids_seen_here_.end() ? 0 : known->second;
+}
 
 std::string Process::thread_name(pid_t tid) const {
   std::string name = read_thread(tid, "comm");

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "core/os/file_descriptor.h"
@@ -35,7 +36,10 @@ class Process {
   // As kill, but never to a later process of the same number.
   [[nodiscard]] int send_signal(int signal) const;
 
+  // Threads go by the ids that the process itself sees, which differ inside a pid namespace. `threads` learns
+  // them.
   [[nodiscard]] std::vector<pid_t> threads() const;
+  [[nodiscard]] pid_t id_seen_here(pid_t tid) const;
   [[nodiscard]] std::string thread_name(pid_t tid) const;
   // Empty if the thread is running, could run, or is gone.
   [[nodiscard]] std::optional<Sleep> sleep_of(pid_t tid) const;
@@ -50,6 +54,8 @@ class Process {
   std::string path_;
   // Keeps naming this process, whoever gets its pid later.
   FileDescriptor directory_;
+  bool is_nested_;
+  mutable std::unordered_map<pid_t, pid_t> ids_seen_here_;
 };
 
 // The value of one line of a `status` file, or nothing.

@@ -49,7 +49,7 @@ std::int64_t LockWaits::monitor_owner(Address monitor, Address object) {
     return owner == thread.java_thread || objects_.thread_at(thread.java_thread).stack().contains(owner);
   });
   objects_.memory.faulted = faulted;
-  return found == threads_.end() ? 0 : id_running_on(found->java_thread);
+  return found == threads_.end() ? other_owner_of(object) : id_running_on(found->java_thread);
 }
 
 bool LockWaits::has_locked_lightly(Address java_thread, Address object) {

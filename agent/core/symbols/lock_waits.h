@@ -17,6 +17,9 @@ class LockWaits {
   std::optional<Wait> wait_of(Address java_thread, Address object, std::string_view state);
   std::optional<Wait> monitor_wait(Address monitor, Wait::Kind kind);
 
+  // Asked for the id of an object's owner if no platform thread is.
+  std::function<std::int64_t(Address)> other_owner_of = [](Address) { return 0; };
+
  private:
   std::int64_t monitor_owner(Address monitor, Address object);
   bool has_locked_lightly(Address java_thread, Address object);

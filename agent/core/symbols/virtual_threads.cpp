@@ -14,8 +14,7 @@ VirtualThreads::VirtualThreads(JavaObjects& objects, std::span<const ThreadRef> 
       platform_threads_(platform_threads),
       containers_class_(objects.vm.classes.find_boot_class("jdk/internal/vm/ThreadContainers")),
       root_class_(objects.vm.classes.find_boot_class(
-          "jdk/internal/vm/ThreadContainers$RootContainer$TrackingRootContainer")),
-      waiter_(objects.vm.classes.injected_field(objects.vm.objects.virtual_thread_class)) {}
+          "jdk/internal/vm/ThreadContainers$RootContainer$TrackingRootContainer")) {}
 
 Address VirtualThreads::static_slot(Address klass, std::string_view name) {
   const Offset field = klass == 0 ? kAbsent : objects_.vm.classes.optional_field(klass, name);
@@ -134,10 +133,29 @@ void VirtualThreads::describe_state(Address object, ThreadDump& thread) {
   thread.state_detail = state == states_.end() ? "" : state->detail;
 }
 
+std::vector<Address> VirtualThreads::lightly_locked(Address object) {
+  const ObjectLayout& fields = objects_.vm.objects;
+  const Layout& layout = objects_.vm.layout;
+  Heap<SourceMemory>& heap = objects_.heap;
+  const Address continuation =
+      fields.chunk_lock_count == kAbsent ? 0 : heap.reference(object + fields.virtual_continuation);
+  const Address chunk = continuation == 0 ? 0 : heap.reference(continuation + layout.continuation.tail);
+  std::vector<Address> locked;
+  for (Address i = 0; chunk != 0 && i < objects_.memory.u8(chunk + fields.chunk_lock_count); ++i) {
+    // A collector that visits the chunk rewrites its references in the heap's form, so both forms are listed.
+    const Address slot = chunk + layout.continuation.chunk_stack + i * kWord;
+    const bool faulted = objects_.memory.faulted;
+    locked.insert(locked.end(), {heap.reference(slot), heap.locked_object(objects_.memory.word(slot))});
+    objects_.memory.faulted = faulted;
+  }
+  return locked;
+}
+
 Address VirtualThreads::awaited_monitor(Address object) {
   // Not exported: an ObjectWaiter is two links, a JavaThread, a handle to the virtual thread, and the
   // monitor.
-  const Address waiter = waiter_ == kAbsent ? 0 : objects_.memory.word(object + waiter_);
+  const Offset field = objects_.vm.objects.virtual_waiter;
+  const Address waiter = field == kAbsent ? 0 : objects_.memory.word(object + field);
   if (waiter == 0 || objects_.heap.root(objects_.memory.word(waiter + 3 * kWord)) != object) return 0;
   return objects_.memory.word(waiter + 4 * kWord);
 }

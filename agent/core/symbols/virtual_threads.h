@@ -15,6 +15,8 @@ class VirtualThreads {
   struct Place {
     std::size_t set = 0;
     std::size_t bin = 0;
+
+    auto operator<=>(const Place&) const = default;
   };
   struct Part {
     std::vector<Address> threads;
@@ -28,6 +30,8 @@ class VirtualThreads {
   void describe_state(Address object, ThreadDump& thread);
   // The monitor that it waits for off its carrier, or zero. JDK 21 does not unmount for that.
   Address awaited_monitor(Address object);
+  // The objects that it had locked, without a monitor yet, when it unmounted.
+  std::vector<Address> lightly_locked(Address object);
 
  private:
   struct State {
@@ -47,7 +51,6 @@ class VirtualThreads {
   std::span<const ThreadRef> platform_threads_;
   Address containers_class_;
   Address root_class_;
-  Offset waiter_;
   std::vector<State> states_;
 };
 

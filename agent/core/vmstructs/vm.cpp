@@ -133,6 +133,9 @@ ObjectLayout locate_objects(const Vm& vm) {
     objects.virtual_carrier = classes.field(objects.virtual_thread_class, "carrierThread");
     objects.virtual_state = classes.field(objects.virtual_thread_class, "state");
     objects.virtual_continuation = classes.field(objects.virtual_thread_class, "cont");
+    objects.virtual_waiter = classes.injected_field(objects.virtual_thread_class, 0);
+    objects.chunk_lock_count =
+        classes.injected_field(classes.find_boot_class("jdk/internal/vm/StackChunk"), 4);
   }
   return objects;
 }

@@ -59,6 +59,9 @@ struct ObjectLayout {
   Offset virtual_carrier = 0;
   Offset virtual_state = 0;
   Offset virtual_continuation = 0;
+  // From JDK 24 on, where a virtual thread unmounts while it waits for or holds monitors.
+  Offset virtual_waiter = kAbsent;
+  Offset chunk_lock_count = kAbsent;
 };
 
 class Vm {

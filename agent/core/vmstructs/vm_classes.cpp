@@ -33,7 +33,9 @@ Offset VmClasses::inherited_field(Address klass, std::string_view name) const {
   return kAbsent;
 }
 
-Offset VmClasses::injected_field(Address klass) const { return field_in_stream(klass, 0, {}); }
+Offset VmClasses::injected_field(Address klass, std::uint32_t position) const {
+  return field_in_stream(klass, 0, {}, position);
+}
 
 Address VmClasses::find_boot_class(std::string_view name) const {
   constexpr unsigned kMaxClasses = 1U << 20U;
@@ -90,8 +92,9 @@ Offset VmClasses::field_in_array(Address klass, Address pool, std::string_view n
 }
 
 // From JDK 21: name, signature, offset, access flags, flags, and one more value for each of three flags.
-// The fields that the JVM adds come last; an empty name asks for the first of them.
-Offset VmClasses::field_in_stream(Address klass, Address pool, std::string_view name) const {
+// The fields that the JVM adds come last; an empty name asks for one of them by position.
+Offset VmClasses::field_in_stream(Address klass, Address pool, std::string_view name,
+                                  std::uint32_t position) const {
   SourceMemory memory(tables_.source());
   const Address array = memory.word(klass + tables_.offset({"InstanceKlass::_fieldinfo_stream"}));
   CompressedStream<SourceMemory> stream(memory, array + tables_.offset({"Array<u1>::_data"}), 1);
@@ -101,7 +104,8 @@ Offset VmClasses::field_in_stream(Address klass, Address pool, std::string_view 
     const std::uint32_t name_index = stream.next();
     stream.next();
     const auto offset = static_cast<Offset>(stream.next());
-    if (name.empty() ? i == count : i < count && pool_entry_is(pool, name_index, name)) return offset;
+    if (name.empty() ? i == count + position : i < count && pool_entry_is(pool, name_index, name))
+      return offset;
     stream.next();
     const std::uint32_t flags = stream.next();
     for (const char* flag : {"FieldInfo::FieldFlags::_ff_initialized", "FieldInfo::FieldFlags::_ff_generic",

@@ -22,8 +22,8 @@ class VmClasses {
   [[nodiscard]] Offset optional_field(Address klass, std::string_view name) const;
   [[nodiscard]] Offset field(Address klass, std::string_view name) const;
   [[nodiscard]] Address method(Address klass, std::string_view name) const;
-  // The first field that the JVM has added to the class, or kAbsent. Needs JDK 21 or later.
-  [[nodiscard]] Offset injected_field(Address klass) const;
+  // A field that the JVM has added to the class, by position, or kAbsent. Needs JDK 21 or later.
+  [[nodiscard]] Offset injected_field(Address klass, std::uint32_t position) const;
   // From the class or a superclass, or kAbsent.
   [[nodiscard]] Offset inherited_field(Address klass, std::string_view name) const;
   [[nodiscard]] Offset instance_size(Address klass) const;
@@ -31,7 +31,8 @@ class VmClasses {
  private:
   [[nodiscard]] bool pool_entry_is(Address pool, std::uint32_t index, std::string_view text) const;
   [[nodiscard]] Offset field_in_array(Address klass, Address pool, std::string_view name) const;
-  [[nodiscard]] Offset field_in_stream(Address klass, Address pool, std::string_view name) const;
+  [[nodiscard]] Offset field_in_stream(Address klass, Address pool, std::string_view name,
+                                       std::uint32_t position = 0) const;
   [[noreturn]] void reject(Address klass, std::string_view member) const;
 
   const VmTables& tables_;

@@ -61,6 +61,36 @@ class Lookahead {
     return {};
   }
 
+  // The frame pointer of a native function whose registers are unknown, if its way out pops that without
+  // using it. A call that never returns may be followed by another function, which would push it first.
+  MaybeWord find_frame_pointer(const Registers& start) {
+    constexpr std::int64_t kMaxJump = 16384;
+    branches_seen_.reset();
+    for (unsigned attempt = 0; attempt < kMaxAttempts; ++attempt) {
+      machine.start(start, 0);
+      Address& pc = machine.registers.pc;
+      while (budget_-- > 0 && machine.registers.has(Rsp)) {
+        const Instruction in = instruction_at(memory_, pc);
+        const Flow flow = flow_of(in);
+        if (in.is(0x5d) && in.rm == Rbp) return machine.get(Rsp);
+        pc += in.length;
+        if (flow == Flow::Call || flow == Flow::IndirectCall) {
+          machine.registers.known &= kSurvivesCall;
+        } else if (flow == Flow::Jump || flow == Flow::Branch) {
+          // Rarely run parts of all functions lie together, far away.
+          const bool is_near = in.immediate < kMaxJump && in.immediate > -kMaxJump;
+          if (!is_near && flow == Flow::Jump) break;
+          if (is_near && (flow == Flow::Jump || takes_branch(pc, in))) pc += in.immediate;
+        } else if (flow != Flow::Next || (in.is(0x55) && in.rm == Rbp)) {
+          break;
+        } else {
+          machine.execute(in);
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
  private:
   static constexpr unsigned kMaxAttempts = 24;
   static constexpr int kMaxInstructions = 12000;

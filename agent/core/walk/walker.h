@@ -231,7 +231,10 @@ class Walker {
       return skip_native_frames(WalkEnd::UnknownCode);
     }
     if (!out_.emit_native(registers_.pc, flags())) return false;
-    switch (native_.step(pc, registers_)) {
+    NativeStep stepped = native_.step(pc, registers_);
+    if (stepped == NativeStep::NeedsRegister && recover_frame_pointer())
+      stepped = native_.step(pc, registers_);
+    switch (stepped) {
       case NativeStep::Caller: break;
       case NativeStep::InterruptedFrame: place_ = Place::Interrupted; return true;
       case NativeStep::Outermost:
@@ -250,6 +253,13 @@ class Walker {
     const bool at_anchor = layout_.code.bounds.contains(registers_.pc) && anchor_.is_set() &&
                            anchor_.sp - registers_.sp() <= kMaxCallPadding;
     return !at_anchor || resume_at_anchor();
+  }
+
+  // The kernel does not show a sleeping thread's.
+  bool recover_frame_pointer() {
+    const MaybeWord fp = registers_.has(Rbp) ? std::nullopt : make_lookahead().find_frame_pointer(registers_);
+    if (fp) registers_.set(Rbp, *fp);
+    return fp.has_value();
   }
 
   // Hand-written assembly often has no unwind rules.

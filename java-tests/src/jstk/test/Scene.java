@@ -71,7 +71,8 @@ final class Scene {
     Support.daemon("mixed", () -> Natives.callBack(() -> Natives.hold(false)));
     Support.await(() -> Natives.holding() == 1);
 
-    for (int i = 0; i < 6000; i++) holdTwo(new First(), () -> {});
+    Runnable[] several = {() -> {}, () -> {}, () -> {}};
+    for (int i = 0; i < 9000; i++) holdTwo(new Second(), several[i % 3]);
     in(Thread.State.WAITING, Support.daemon("holder", () -> holdTwo(new Second(), Support::parkForever)));
 
     Object[] locks = {new First(), new Second(), new First(), new ReentrantLock()};
