@@ -17,6 +17,8 @@ QUIET = "sleeper waiter deep holder mixed monitor-a monitor-b mixed-a mixed-b by
 
 def parse_like_an_analyser(text):
     """State, frames and locks by thread, and who waits for whom in a deadlock, from jstack's layout."""
+    # JDK 11's jstack, wrongly, has a thread in Object.wait re-lock its monitor.
+    text = re.sub(r"- waiting to re-lock in wait\(\)", "- locked", text)
     # Up to JDK 14, jstack adds a hash to a lambda's class name.
     body, _, deadlock_part = re.sub(r"(Lambda\$\d+)/\w+", r"\1", text).partition("Found one Java-level deadlock:")
     threads = {}

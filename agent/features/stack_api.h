@@ -4,6 +4,7 @@
 #include <jvmti.h>
 
 #include "capture/capturer.h"
+#include "features/stack_infos.h"
 #include "features/visible_frames.h"
 #include "jvm/thread_handles.h"
 
@@ -51,8 +52,9 @@ class StackApi {
   // Reads at least the innermost `needed` frames, if there are that many.
   Reading read(Caller caller, jthread thread, std::uint64_t needed);
   void count_fallback(Fallback reason);
-  jvmtiError read_list(Caller caller, std::span<const jthread> threads, jint max_count,
-                       std::vector<jvmtiFrameInfo>& frames, std::span<std::pair<std::size_t, jint>> slices);
+  jvmtiError read_together(Caller caller, std::span<const jthread> threads, jint max_count,
+                           StackInfos& infos);
+  jvmtiError read_alone(Caller caller, jthread thread, jint max_count, StackInfos& infos, std::size_t index);
 
   Capturer& capturer_;
   const ThreadHandles& handles_;

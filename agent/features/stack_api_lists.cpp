@@ -4,11 +4,15 @@
 
 namespace jstk {
 
-// Appends each thread's frames to `frames`, and notes in its slice where they start and how many they are.
-jvmtiError StackApi::read_list(Caller caller, std::span<const jthread> threads, jint max_count,
-                               std::vector<jvmtiFrameInfo>& frames,
-                               std::span<std::pair<std::size_t, jint>> slices) {
-  constexpr jint kUnread = -1;
+namespace {
+
+constexpr jint kUnread = -1;
+
+}  // namespace
+
+// Reads the platform threads that one plain capture answers for, and marks the rest as unread.
+jvmtiError StackApi::read_together(Caller caller, std::span<const jthread> threads, jint max_count,
+                                   StackInfos& infos) {
   constexpr jint kMaxBatchDepth = 1 << 15;
   const Address self = handles_.java_thread_of(caller.jni);
   std::vector<ThreadRef> batch;
@@ -17,8 +21,9 @@ jvmtiError StackApi::read_list(Caller caller, std::span<const jthread> threads, 
     if (threads[i] == nullptr) return JVMTI_ERROR_INVALID_THREAD;
     const ThreadTarget target = handles_.resolve(caller.jvmti, caller.jni, threads[i]);
     if (target.error != JVMTI_ERROR_NONE && target.error != JVMTI_ERROR_THREAD_NOT_ALIVE) return target.error;
-    slices[i] = {0, target.error == JVMTI_ERROR_NONE && max_count > 0 ? kUnread : 0};
-    if (slices[i].second != kUnread || target.virtual_id != 0 || target.runs_on.java_thread == self) continue;
+    if (target.error != JVMTI_ERROR_NONE || max_count == 0) continue;
+    infos[i].frame_count = kUnread;
+    if (target.virtual_id != 0 || target.runs_on.java_thread == self) continue;
     batch.push_back(target.runs_on);
     positions.push_back(i);
   }
@@ -26,35 +31,29 @@ jvmtiError StackApi::read_list(Caller caller, std::span<const jthread> threads, 
   jvmtiError error = JVMTI_ERROR_NONE;
   const std::uint32_t depth = std::min(max_count, kMaxBatchDepth) + VisibleFrames::kMaxHidden;
   capturer_.capture_all(batch, depth, [&](std::size_t index, const Stack& stack) {
-    const std::size_t position = positions[index];
     if (stack.result.end == WalkEnd::Timeout || stack.result.end == WalkEnd::SignalBlocked)
       error = JVMTI_ERROR_INTERNAL;
     const Visible visible = visible_.select(stack.frames, stack.result, 0);
-    const std::size_t count = std::min<std::size_t>(visible.frames.size(), max_count);
-    if (!visible.is_usable || (!visible.is_whole && count < static_cast<std::size_t>(max_count))) return;
-    const std::size_t first = frames.size();
-    frames.resize(first + count);
-    if (to_frame_infos(visible.frames.first(count), frames.data() + first) &&
-        handles_.resolve(caller.jvmti, caller.jni, threads[position]).runs_on == batch[index]) {
-      slices[position] = {first, static_cast<jint>(count)};
+    const auto count = static_cast<jint>(std::min<std::size_t>(visible.frames.size(), max_count));
+    if (!visible.is_usable || (!visible.is_whole && count < max_count)) return;
+    if (to_frame_infos(visible.frames.first(count), infos.room_for(count)) &&
+        handles_.resolve(caller.jvmti, caller.jni, threads[positions[index]]).runs_on == batch[index]) {
+      infos.keep(positions[index], count);
     }
   });
-
-  // What is left takes more than one plain capture.
-  for (std::size_t i = 0; i < threads.size() && error == JVMTI_ERROR_NONE; ++i) {
-    std::size_t& first = slices[i].first;
-    jint& count = slices[i].second;
-    first = count == kUnread ? frames.size() : first;
-    for (std::int64_t room = 256; count == kUnread; room *= 8) {
-      const auto limit = static_cast<jint>(std::min<std::int64_t>(room, max_count));
-      frames.resize(first + limit);
-      error = get_stack_trace(caller, threads[i], 0, limit, frames.data() + first, &count);
-      if (error != JVMTI_ERROR_NONE) count = 0;
-      if (count == limit && limit < max_count) count = kUnread;
-    }
-    if (error == JVMTI_ERROR_THREAD_NOT_ALIVE) error = JVMTI_ERROR_NONE;
-  }
   return error;
+}
+
+jvmtiError StackApi::read_alone(Caller caller, jthread thread, jint max_count, StackInfos& infos,
+                                std::size_t index) {
+  for (std::int64_t room = 128;; room *= 8) {
+    const auto limit = static_cast<jint>(std::min<std::int64_t>(room, max_count));
+    jint count = 0;
+    const jvmtiError error = get_stack_trace(caller, thread, 0, limit, infos.room_for(limit), &count);
+    if (count == limit && limit < max_count) continue;
+    infos.keep(index, count);
+    return error == JVMTI_ERROR_THREAD_NOT_ALIVE ? JVMTI_ERROR_NONE : error;
+  }
 }
 
 jvmtiError StackApi::get_thread_list_stack_traces(Caller caller, jint thread_count, const jthread* threads,
@@ -62,27 +61,17 @@ jvmtiError StackApi::get_thread_list_stack_traces(Caller caller, jint thread_cou
   if (thread_count < 0 || max_count < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   if (threads == nullptr || stacks == nullptr) return JVMTI_ERROR_NULL_POINTER;
   counters_.calls.add();
-  std::vector<jvmtiFrameInfo> frames;
-  frames.reserve(std::size_t{1} * thread_count * std::min(max_count, 128));
-  std::vector<std::pair<std::size_t, jint>> slices(thread_count);
-  jvmtiError error = read_list(caller, {threads, slices.size()}, max_count, frames, slices);
-  if (error != JVMTI_ERROR_NONE) return error;
-
-  // One block, which the caller frees with one Deallocate.
-  unsigned char* block = nullptr;
-  const std::size_t infos_size = slices.size() * sizeof(jvmtiStackInfo);
-  error =
-      caller.jvmti->Allocate(static_cast<jlong>(infos_size + frames.size() * sizeof(jvmtiFrameInfo)), &block);
-  if (error != JVMTI_ERROR_NONE) return error;
-  auto* infos = reinterpret_cast<jvmtiStackInfo*>(block);
-  auto* all_frames = reinterpret_cast<jvmtiFrameInfo*>(block + infos_size);
-  std::copy(frames.begin(), frames.end(), all_frames);
+  const std::span list(threads, thread_count);
+  StackInfos infos(caller.jvmti, list.size(), list.size() * std::min(max_count, 128));
+  jvmtiError error = read_together(caller, list, max_count, infos);
   const ThreadHandles::StateReader states(handles_, caller.jvmti, caller.jni);
-  for (std::size_t i = 0; i < slices.size(); ++i) {
-    infos[i] = {threads[i], states.state_of(threads[i]), all_frames + slices[i].first, slices[i].second};
+  for (std::size_t i = 0; i < list.size() && error == JVMTI_ERROR_NONE; ++i) {
+    if (infos[i].frame_count == kUnread) error = read_alone(caller, list[i], max_count, infos, i);
+    infos[i].thread = list[i];
+    infos[i].state = states.state_of(list[i]);
   }
-  *stacks = infos;
-  return JVMTI_ERROR_NONE;
+  if (error == JVMTI_ERROR_NONE) *stacks = infos.release();
+  return error;
 }
 
 jvmtiError StackApi::get_all_stack_traces(Caller caller, jint max_count, jvmtiStackInfo** stacks,

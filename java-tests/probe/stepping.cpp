@@ -87,7 +87,7 @@ class Stepper {
   std::ofstream recordings;
 
  private:
-  static constexpr long kRecordEvery = 1999;
+  static constexpr long kRecordEvery = 3499;
 
   struct Finding {
     long count = 0;
@@ -135,11 +135,13 @@ class Stepper {
 
   // Generated code is never inside malloc, so this may allocate.
   void record(const Registers& registers) {
+    // With empty caches, so that it makes every read that a repeat will.
+    const auto context = std::make_unique<WalkContext>();
+    context->layout = layout_;
     RecordingSource source;
     SourceMemory memory(source);
-    const WalkResult result =
-        Walker<SourceMemory>(memory, probe_.jvm.context, {java_thread_, false, frames_}, scratch_)
-            .from_registers(registers);
+    const WalkResult result = Walker<SourceMemory>(memory, *context, {java_thread_, false, frames_}, scratch_)
+                                  .from_registers(registers);
     if (result.end != WalkEnd::Root) return;
     RecordedWalk{
         {layout_, registers, java_thread_}, {frames_.begin(), frames_.begin() + result.count}, source.bytes}

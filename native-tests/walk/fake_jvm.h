@@ -85,6 +85,7 @@ class FakeJvm {
                    .blob_frame_complete = 16,
                    .code_begin = {20},
                    .method = 24,
+                   .compilation = 64,
                    .tier = 32,
                    .entry_bci = 36,
                    .original_pc_offset = 40,

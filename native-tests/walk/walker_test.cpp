@@ -160,6 +160,7 @@ TEST_CASE_METHOD(Scene, "a broken stack ends with its reason") {
 TEST_CASE_METHOD(Scene, "new code at the address of freed code is not mistaken for it") {
   CHECK(walk_sleeper(jvm).positions() == callers);
   const Address descs = code - 0x80 + 0x200;
+  jvm.memory.put(code - 0x80 + 64, 2, 4);
   jvm.memory.put(descs, 0x20, 4);
   jvm.memory.put(descs + 8, 0x30, 4);
   CHECK(walk_sleeper(jvm).positions() == Positions{{outer, 1, FrameKind::C2}, callers.back()});

@@ -71,6 +71,7 @@ CodeLayout describe_code(const VmTables& tables) {
   code.blob_frame_complete = tables.offset({"CodeBlob::_frame_complete_offset"});
   code.code_begin = pointer_or_offset(tables, "CodeBlob::_code_begin", {"CodeBlob::_code_offset"});
   code.method = tables.offset({"CompiledMethod::_method", "nmethod::_method"});
+  code.compilation = tables.offset({"nmethod::_compile_id"});
   code.tier = tables.offset({"nmethod::_comp_level"});
   code.entry_bci = tables.offset({"nmethod::_entry_bci"});
   code.original_pc_offset = tables.offset({"nmethod::_orig_pc_offset"});

@@ -14,7 +14,7 @@ class CompressedStream {
   std::uint8_t next_byte() { return memory_.u8(position_++); }
 
   // Up to five bytes, each worth 64 times the one before; a byte below 192 is the last.
-  std::uint32_t next() {
+  [[gnu::always_inline]] std::uint32_t next() {
     constexpr std::uint32_t kContinues = 192;
     std::uint32_t byte = next_byte();
     std::uint32_t value = byte - excess_;

@@ -66,6 +66,9 @@ inline constexpr std::uint8_t kApproximate = 2;
 inline constexpr std::uint8_t kReturning = 4;
 }  // namespace frame_flag
 
+// A jmethodID is an aligned address, so the low bit is free to mark an identity that is not one.
+constexpr bool is_method_id(std::uint64_t identity) { return (identity & 1U) == 0; }
+
 struct RawFrame {
   Address pc;
   // The Method, or a stub's name.

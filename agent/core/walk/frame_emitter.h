@@ -15,6 +15,7 @@ class FrameEmitter {
  public:
   FrameEmitter(M& memory, WalkContext& context, const WalkRequest& request)
       : memory_(memory),
+        context_(context),
         layout_(context.layout),
         methods_(memory, layout_.method),
         request_(request),
@@ -97,15 +98,14 @@ class FrameEmitter {
     }
   }
 
-  // As emit_scopes, for a frame at a call, with each scope's monitors after it.
-  [[gnu::noinline]] bool emit_scopes_and_monitors(Address pc, Address blob, std::uint32_t offset, Address sp,
-                                                  Address fp) {
-    CompiledMethod<M> method(memory_, layout_, blob);
-    return emit_scopes(pc, method, offset, 0, [&](std::uint32_t scope) {
-      HeldMonitors<M>(memory_, layout_).of_scope(blob, scope, sp, fp, [this](Address object) {
-        emit_monitor(object);
-      });
-    });
+  // A compiled frame at a call. `fp` is what rbp held there.
+  [[gnu::always_inline]] bool emit_call_site(Address pc, Address blob, Address sp, Address fp) {
+    const std::int32_t compilation = memory_.i32(blob + layout_.code.compilation);
+    if (request_.monitors || memory_.faulted) return decode_call_site(pc, blob, sp, fp, compilation);
+    const std::size_t count = context_.call_sites.find(
+        pc, compilation, {request_.frames.data() + result.count, limit_ - result.count});
+    result.count += count;
+    return count != 0 || decode_call_site(pc, blob, sp, fp, compilation);
   }
 
   [[gnu::noinline]] void emit_interpreter_monitors(Address fp) {
@@ -126,6 +126,25 @@ class FrameEmitter {
     return layout_.code.bounds.contains(slot) ? memory_.i32(slot + layout_.code.entry_bci) : slot;
   }
 
+  [[gnu::noinline]] bool decode_call_site(Address return_address, Address blob, Address sp, Address fp,
+                                          std::int32_t compilation) {
+    CompiledMethod<M> method(memory_, layout_, blob);
+    const Address pc = method.is_deopt_handler(return_address) ? method.original_pc(sp) : return_address;
+    const std::uint32_t innermost = method.scope_at(pc, context_.hints);
+    if (innermost == 0) return stop(WalkEnd::BadFrame);
+    const std::uint32_t first = result.count;
+    const bool going = emit_scopes(pc, method, innermost, 0, [&](std::uint32_t scope) {
+      if (!request_.monitors) return;
+      HeldMonitors<M>(memory_, layout_).of_scope(blob, scope, sp, fp, [this](Address object) {
+        emit_monitor(object);
+      });
+    });
+    if (going && pc == return_address && !request_.monitors) {
+      context_.call_sites.remember(pc, compilation, request_.frames.subspan(first, result.count - first));
+    }
+    return going;
+  }
+
   void emit_monitor(Address object) {
     if (limit_ == request_.frames.size()) return;
     ++limit_;
@@ -135,20 +154,11 @@ class FrameEmitter {
   bool emit_other(const RawFrame& frame) { return !request_.native_frames || emit(frame); }
 
   M& memory_;
+  WalkContext& context_;
   const Layout& layout_;
   Methods<M> methods_;
   const WalkRequest request_;
   std::size_t limit_;
 };
-
-// The scope of a compiled frame at a call site, or zero. Restores `pc` if deoptimization redirected it.
-template <Memory M>
-[[gnu::always_inline]] inline std::uint32_t scope_at_call(CompiledMethod<M>& method, Address& pc, Address sp,
-                                                          PcDescHints& hints) {
-  if (method.is_deopt_handler(pc)) [[unlikely]] {
-    pc = method.original_pc(sp);
-  }
-  return method.scope_at(pc, hints);
-}
 
 }  // namespace jstk

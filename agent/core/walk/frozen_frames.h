@@ -79,7 +79,8 @@ class FrozenFrames {
     }
     if (blob.kind != BlobKind::Compiled) return out_.emit_stub(pc, blob.address, 0);
     CompiledMethod<M> method(memory_, layout_, blob.address);
-    const std::uint32_t scope = scope_at_call(method, pc, sp, hints_);
+    if (method.is_deopt_handler(pc)) pc = method.original_pc(sp);
+    const std::uint32_t scope = method.scope_at(pc, hints_);
     return scope != 0 ? out_.emit_scopes(pc, method, scope, 0) : out_.stop(WalkEnd::BadFrame);
   }
 

@@ -37,6 +37,7 @@ struct CodeLayout {
   BlobAddress code_begin;
 
   Offset method = 0;
+  Offset compilation = 0;
   Offset tier = 0;
   Offset entry_bci = 0;
   Offset original_pc_offset = 0;

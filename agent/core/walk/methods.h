@@ -1,13 +1,11 @@
 // What a walk reads of a Method. Safe in a signal handler.
 #pragma once
 
+#include "core/walk/frame.h"
 #include "core/walk/layout.h"
 #include "core/walk/memory.h"
 
 namespace jstk {
-
-// A jmethodID is an aligned address, so the low bit is free to mark an identity that is not one.
-constexpr bool is_method_id(std::uint64_t identity) { return (identity & 1U) == 0; }
 
 template <Memory M>
 class Methods {
@@ -32,7 +30,7 @@ class Methods {
 
   // The method's jmethodID, which the JVM never reuses, or failing that a hash of its names' addresses.
   // Classes unload, so whoever uses a Method after the walk compares its identity first.
-  std::uint64_t identity(Address const_method) {
+  [[gnu::always_inline]] std::uint64_t identity(Address const_method) {
     const Address klass = holder(const_method);
     const Address ids = memory_.word(klass + layout_.klass_method_ids);
     const Address number = memory_.u16(const_method + layout_.id_number);

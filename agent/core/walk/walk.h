@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/walk/call_site_cache.h"
 #include "core/walk/lookahead.h"
 #include "core/walk/unwind_index.h"
 
@@ -13,6 +14,7 @@ struct WalkContext {
   Layout layout;
   UnwindIndex unwind;
   PcDescHints hints;
+  CallSiteCache call_sites;
 };
 
 struct WalkRequest {

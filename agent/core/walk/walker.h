@@ -119,13 +119,9 @@ class Walker {
         registers_.reset(pc, sp, fp);
         return pc == layout_.code.call_stub_return || step_other_call_site(blob);
       }
-      CompiledMethod<M> method(memory_, layout_, blob.address);
-      const std::uint32_t scope = scope_at_call(method, pc, sp, context_.hints);
       const Address size = code_.frame_size(blob.address);
-      if (scope == 0 || size == 0) return out_.stop(WalkEnd::BadFrame);
-      if (!(monitors_ ? out_.emit_scopes_and_monitors(pc, blob.address, scope, sp, fp)
-                      : out_.emit_scopes(pc, method, scope, 0)))
-        return false;
+      if (size == 0) return out_.stop(WalkEnd::BadFrame);
+      if (!out_.emit_call_site(pc, blob.address, sp, fp)) return false;
       sp += size;
       pc = memory_.word(sp - kWord);
       fp = memory_.word(sp - 2 * kWord);
