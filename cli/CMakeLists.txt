@@ -11,6 +11,4 @@ jstk_layer(jstk_commands FOLDER commands USES jstk_attach jstk_render jstk_outpu
 
 add_executable(jstk main.cpp)
 target_link_libraries(jstk PRIVATE jstk_commands cli11)
-# It parses a dozen words, and optimising that would take longer than any other file.
-target_compile_options(jstk PRIVATE -O0)
 add_dependencies(jstk jstk_agent)

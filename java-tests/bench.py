@@ -86,9 +86,15 @@ def seconds_of(*command):
 
 
 def compare_commands(title, ours, peer, theirs, peer_rounds=5):
-    times = [(seconds_of(jvms.COMMAND, *ours), seconds_of(*theirs) if i < peer_rounds else None) for i in range(5)]
-    own = statistics.median(own for own, _ in times)
-    other = statistics.median(other for _, other in times if other)
+    own_times, peer_times = [], []
+    for _ in range(5):
+        own_times.append(seconds_of(jvms.COMMAND, *ours))
+        try:
+            peer_times += [seconds_of(*theirs)] if len(peer_times) < peer_rounds else []
+        except subprocess.CalledProcessError:
+            print(f"{title:44} jstk {own_times[-1]:6.3f} s, {peer} failed")
+            return
+    own, other = statistics.median(own_times), statistics.median(peer_times)
     print(f"{title:44} jstk {own:6.3f} s, {peer} {other:6.3f} s: {other / own:5.1f}x")
 
 

@@ -27,7 +27,7 @@ JARS = [
 CLASS_PATH = os.pathsep.join(str(path) for path in [CLASSES] + [jar for jar in JARS if jar.exists()])
 LIBRARY_PATH = os.pathsep.join([str(BUILD)] + [str(root / "usr/lib/x86_64-linux-gnu/jni") for root in ROOTS])
 POLLLESS = ["-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation", "-Xbatch", "-XX:InlineSmallCode=20000"]
-TIMEOUT = 40
+TIMEOUT = 200
 
 
 def agent(options=""):

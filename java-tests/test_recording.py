@@ -79,7 +79,10 @@ def test_both_capture_modes_give_the_same_java_frames(jdk):
             assert jdk.attach(scene.pid, f"{mode}.json,dump=off,capture={mode},threads=m*+sleeper+waiter+deep")
             await_records(f"{mode}.json", "dump", reason="attach")
     auto, signalled = (
-        {thread["name"]: (java_frames(thread), labels(thread)[-12:]) for thread in read_records(f"{mode}.json", "dump")[0]["threads"]}
+        {
+            thread["name"]: (java_frames(thread), labels(thread)[-12:])
+            for thread in read_records(f"{mode}.json", "dump")[0]["threads"]
+        }
         for mode in ("auto", "signal")
     )
     assert auto == signalled and len(auto) == 9 and all(frames for frames, _ in auto.values())

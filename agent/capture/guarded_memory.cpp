@@ -20,6 +20,11 @@ bool copy_through_kernel(Address address, void* out, std::size_t size) {
 bool DirectMemory::copy(Address address, void* out, std::size_t size) {
   DirectMemory memory;
   auto* bytes = static_cast<std::uint8_t*>(out);
+  if (size == sizeof(std::int32_t)) {
+    const std::int32_t value = memory.i32(address);
+    __builtin_memcpy(bytes, &value, sizeof value);
+    return !memory.faulted;
+  }
   std::size_t done = 0;
   for (; done + kWord <= size && !memory.faulted; done += kWord) {
     const Address value = memory.word(address + done);

@@ -68,7 +68,8 @@ bool run(const DumpCommand& command) {
 
   Output out(command.output);
   if (command.format == "json") {
-    out << to_json_line(dump) << "\n";
+    write_json_line(dump, [&out](std::string_view piece) { out << piece; });
+    out << "\n";
   } else {
     (command.format == "pstack" ? write_pstack_text : write_jstack_text)(out, dump, command.style);
   }

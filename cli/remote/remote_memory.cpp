@@ -19,32 +19,25 @@ bool RemoteMemory::is_permitted() const {
   return fetch(0, &byte, 1) || errno == EFAULT;
 }
 
-void RemoteMemory::refresh() {
-  // Clearing takes time in proportion to the most that it ever held.
-  if (kept_.bucket_count() > 8 * kept_.size() + 256) kept_ = decltype(kept_)();
-  kept_.clear();
-}
-
-const RemoteMemory::Line* RemoteMemory::line_at(Address address) {
-  if (const auto found = kept_.find(address); found != kept_.end()) return found->second;
-  Line& line = kept_.size() < lines_.size() ? lines_[kept_.size()] : lines_.emplace_back();
-  if (!fetch(address, line.data(), kLineSize)) return nullptr;
-  return kept_[address] = &line;
-}
-
 bool RemoteMemory::read(Address address, void* out, std::size_t size) {
-  if (size >= kLineSize || std::find(never_kept_.begin(), never_kept_.end(), address) != never_kept_.end()) {
+  const Address offset = address % kLineSize;
+  const Address start = address - offset;
+  if (offset + size > kLineSize || address == never_kept_[0] || address == never_kept_[1] ||
+      address == never_kept_[2]) {
     return fetch(address, out, size);
   }
-  for (auto* bytes = static_cast<std::uint8_t*>(out); size > 0;) {
-    const Address offset = address % kLineSize;
-    const std::size_t piece = std::min(size, kLineSize - offset);
-    const Line* line = line_at(address - offset);
-    if (line == nullptr) return false;
-    std::memcpy(bytes, line->data() + offset, piece);
-    bytes += piece;
-    address += piece;
-    size -= piece;
+  std::unique_ptr<Line>& line = places_[(start * 0x9e3779b97f4a7c15) >> (64 - kPlaceBits)];
+  if (!line) line = std::make_unique_for_overwrite<Line>();
+  if (line->address != start || line->generation != generation_) {
+    line->address = start;
+    line->generation = fetch(start, line->bytes.data(), kLineSize) ? generation_ : 0;
+    if (line->generation == 0) return false;
+  }
+  // A copy of known size takes one instruction.
+  if (size == kWord) {
+    std::memcpy(out, &line->bytes[offset], kWord);
+  } else {
+    std::copy_n(&line->bytes[offset], size, static_cast<std::uint8_t*>(out));
   }
   return true;
 }

@@ -4,8 +4,7 @@
 
 #include <sys/types.h>
 
-#include <deque>
-#include <unordered_map>
+#include <memory>
 #include <vector>
 
 #include "core/walk/memory_source.h"
@@ -17,23 +16,29 @@ class RemoteMemory : public MemorySource {
   explicit RemoteMemory(pid_t pid) : pid_(pid) {}
 
   bool read(Address address, void* out, std::size_t size) override;
-  void refresh() override;
-  // For the words by which a reader tells that something changed while it read.
-  void never_keep(Address address) { never_kept_.push_back(address); }
+  void refresh() override { ++generation_; }
+  // For the few words by which a reader tells that something changed while it read.
+  void never_keep(Address address) { never_kept_.at(never_kept_count_++) = address; }
   [[nodiscard]] bool is_permitted() const;
 
  private:
   static constexpr Address kLineSize = 2048;
-  using Line = std::array<std::uint8_t, kLineSize>;
+  static constexpr unsigned kPlaceBits = 11;
+
+  struct Line {
+    Address address = 0;
+    std::uint64_t generation = 0;
+    std::array<std::uint8_t, kLineSize> bytes;
+  };
 
   bool fetch(Address address, void* out, std::size_t size) const;
-  const Line* line_at(Address address);
 
   pid_t pid_;
-  std::vector<Address> never_kept_;
-  std::unordered_map<Address, const Line*> kept_;
-  // Reused after each refresh.
-  std::deque<Line> lines_;
+  std::uint64_t generation_ = 1;
+  std::array<Address, 3> never_kept_{};
+  std::size_t never_kept_count_ = 0;
+  // A line has one place, and takes it from the line before.
+  std::vector<std::unique_ptr<Line>> places_{std::size_t{1} << kPlaceBits};
 };
 
 }  // namespace jstk

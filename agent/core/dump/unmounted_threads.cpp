@@ -22,8 +22,8 @@ std::pair<WalkEnd, std::span<const RawFrame>> UnmountedThreads::walk(Address obj
   const ObjectLayout& fields = jvm_.vm.objects;
   if (objects_.heap.reference(object + fields.virtual_carrier) != 0) return {WalkEnd::ContinuationSwitch, {}};
   SourceMemory memory(jvm_.vm.source());
-  FrameEmitter<SourceMemory> out(memory, jvm_.context, {0, true, buffer_});
-  FrozenFrames<SourceMemory>(memory, jvm_.context, out)
+  FrameEmitter<SourceMemory> out(memory, *context_, {0, true, buffer_});
+  FrozenFrames<SourceMemory>(memory, *context_, out)
       .emit(objects_.heap.reference(object + fields.virtual_continuation));
   return {out.result.end, std::span(buffer_).first(out.result.count)};
 }

@@ -15,7 +15,10 @@ class UnmountedThreads {
  public:
   UnmountedThreads(JvmView& jvm, JavaObjects& objects, LockWaits& waits,
                    std::span<const ThreadRef> platform_threads)
-      : jvm_(jvm), objects_(objects), waits_(waits), index_(objects, platform_threads) {}
+      : jvm_(jvm), objects_(objects), waits_(waits), index_(objects, platform_threads) {
+    context_->layout = jvm.context.layout;
+    context_->call_sites.is_short_lived = true;
+  }
 
   // Appends those that `threads` lacks, by id. Returns false if collections kept it from reading them all.
   bool append_to(std::vector<ThreadDump>& threads, const Options& options, FrameTable& frames);
@@ -40,6 +43,7 @@ class UnmountedThreads {
   JavaObjects& objects_;
   LockWaits& waits_;
   VirtualThreads index_;
+  std::unique_ptr<WalkContext> context_ = std::make_unique<WalkContext>();
   std::vector<RawFrame> buffer_;
   std::set<VirtualThreads::Place> owner_places_;
   std::unordered_map<Address, std::int64_t> owners_;

@@ -127,7 +127,7 @@ std::string to_json_line(const StatsRecord& record) {
 }
 
 // Threads share most of their frames, so each distinct one is serialised once.
-std::string to_json_line(const Dump& dump) {
+void write_json_line(const Dump& dump, const std::function<void(std::string_view)>& write) {
   std::vector<std::string> frames;
   frames.reserve(dump.frames.size());
   for (const Frame& frame : dump.frames) frames.push_back(json_text(frame_json(frame)) + ",");
@@ -145,23 +145,28 @@ std::string to_json_line(const Dump& dump) {
     for (const std::size_t thread : cycle) names.push_back(dump.threads[thread].name);
   }
 
-  constexpr std::size_t kUsualThreadSize = 400;
-  std::size_t size = 0;
-  for (const ThreadDump& thread : dump.threads) {
-    size += kUsualThreadSize;
-    for (const std::uint32_t frame : thread.frames) size += frames[frame].size();
-  }
   std::string text;
-  text.reserve(size);
   open_array(text, head, "threads");
   for (const ThreadDump& thread : dump.threads) {
+    write(text);
+    text = &thread == dump.threads.data() ? "" : ",";
     open_array(text, thread_json(thread), "frames");
     for (const std::uint32_t frame : thread.frames) text += frames[frame];
     close_array(text);
-    text += ',';
   }
   close_array(text);
-  return text;
+  write(text);
+}
+
+std::string to_json_line(const Dump& dump) {
+  // Room that is never used costs no memory, but growing would copy.
+  constexpr std::size_t kUsualSize = 400;
+  std::size_t size = kUsualSize;
+  for (const ThreadDump& thread : dump.threads) size += kUsualSize * (thread.frames.size() + 1);
+  std::string line;
+  line.reserve(size);
+  write_json_line(dump, [&line](std::string_view piece) { line += piece; });
+  return line;
 }
 
 }  // namespace jstk

@@ -1,6 +1,8 @@
 // The records of an output file other than dumps, and the JSON line of each.
 #pragma once
 
+#include <functional>
+
 #include "core/records/dump.h"
 
 namespace jstk {
@@ -45,5 +47,7 @@ std::string to_json_line(const ThreadRecord& record);
 std::string to_json_line(const GcRecord& record);
 std::string to_json_line(const StatsRecord& record);
 std::string to_json_line(const Dump& dump);
+// The same line in pieces, since it may be hundreds of megabytes.
+void write_json_line(const Dump& dump, const std::function<void(std::string_view)>& write);
 
 }  // namespace jstk

@@ -43,7 +43,7 @@ class CallSiteCache {
     if (frames.size() > kMaxScopes) return;
     // A method may get its jmethodID later.
     for (const RawFrame& frame : frames) {
-      if (!is_method_id(frame.identity)) return;
+      if (!is_method_id(frame.identity) && !is_short_lived) return;
     }
     Entry& entry = entries_[place_of(pc)];
     std::uint32_t version = entry.version.load(kRelaxed);
@@ -60,6 +60,9 @@ class CallSiteCache {
     }
     entry.version.store(version + 2, std::memory_order_release);
   }
+
+  // A cache for one dump may also hold frozen frames, which a redefinition does not redirect.
+  bool is_short_lived = false;
 
  private:
   static constexpr std::memory_order kRelaxed = std::memory_order_relaxed;

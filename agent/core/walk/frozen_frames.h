@@ -15,7 +15,8 @@ class FrozenFrames {
         hints_(context.hints),
         heap_(memory, layout_.heap),
         code_(memory, layout_),
-        out_(out) {}
+        out_(out),
+        uses_cache_(context.call_sites.is_short_lived) {}
 
   // Returns false once the walk is over.
   bool emit(Address continuation) {
@@ -78,6 +79,7 @@ class FrozenFrames {
       return out_.emit_method(pc, code_.method(blob.address), -1, FrameKind::NativeMethod, 0);
     }
     if (blob.kind != BlobKind::Compiled) return out_.emit_stub(pc, blob.address, 0);
+    if (uses_cache_) return out_.emit_call_site(pc, blob.address, sp, 0);
     CompiledMethod<M> method(memory_, layout_, blob.address);
     if (method.is_deopt_handler(pc)) pc = method.original_pc(sp);
     const std::uint32_t scope = method.scope_at(pc, hints_);
@@ -90,6 +92,7 @@ class FrozenFrames {
   Heap<M> heap_;
   CodeCache<M> code_;
   FrameEmitter<M>& out_;
+  const bool uses_cache_;
   Address end_ = 0;
 };
 
