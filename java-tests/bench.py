@@ -50,8 +50,27 @@ def compare_modes(title, unit, rounds, measure):
     print(f"{title} in {unit}: " + ", ".join(cells))
 
 
+def startup(jdk):
+    """the time until a program runs, and until it has exited, with and without the agent"""
+
+    def milliseconds(flags, until_exit):
+        before = time.perf_counter()
+        with jdk.start(flags, "Crowd", "platform", 0, 0) as program:
+            program.finish() if until_exit else program.expect()
+            return (time.perf_counter() - before) * 1e3
+
+    compare_modes("start", "ms", 21, lambda flags: milliseconds(flags, False))
+    compare_modes("start and exit", "ms", 11, lambda flags: milliseconds(flags, True))
+
+
+def mounting(jdk):
+    """what the agent costs a virtual thread's yield"""
+    if jdk.version >= 21:
+        compare_modes("a yield", "ns", 5, lambda flags: float(jdk.run(flags, "VirtualThreads", "timeYields").stdout))
+
+
 def overhead(jdk):
-    """what the agent costs a JVM that it is loaded into"""
+    """javac's run time and resident memory, with and without the agent"""
 
     def milliseconds(flags, *arguments):
         before = time.perf_counter()
@@ -66,17 +85,9 @@ def overhead(jdk):
             time.sleep(2)
             return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{crowd.pid}/status").read_text())[1]) / 1024
 
-    compare_modes("start and exit", "ms", 31, lambda flags: milliseconds(flags, "Crowd", "platform", 0, 0))
     compare_modes("javac", "ms", 9, lambda flags: milliseconds(flags, "Workloads", "Javac", 4))
     for threads in (0, 2000):
         compare_modes(f"resident with {threads} threads", "MB", 2, lambda flags: resident_megabytes(flags, threads))
-    if jdk.version >= 21:
-        compare_modes(
-            "a virtual thread's yield",
-            "ns",
-            5,
-            lambda flags: float(jdk.run(flags, "VirtualThreads", "timeYields").stdout),
-        )
 
 
 def seconds_of(*command):
@@ -130,7 +141,7 @@ def dumps(jdk):
             compare_commands("100,000 parked virtual threads, as JSON", ours, "jcmd", jcmd, peer_rounds=3)
 
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (calls, signals, overhead, dumps)}
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (calls, signals, startup, overhead, mounting, dumps)}
 
 
 def main():

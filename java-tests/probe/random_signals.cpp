@@ -31,6 +31,23 @@ bool has_gap(std::span<const RawFrame> frames) {
                      [](const RawFrame& frame) { return frame.kind == FrameKind::Gap; });
 }
 
+void tally(Probe& probe, const Slot& slot, std::map<std::string, long>& counts) {
+  ++counts["signals"];
+  const auto frames = slot.request.frames.first(slot.result.count);
+  if (std::any_of(frames.begin(), frames.end(), [](const RawFrame& frame) { return is_java(frame.kind); }))
+    ++counts["in Java threads"];
+  signalled_edges.add(frames);
+  if (slot.result.end == WalkEnd::Root && !has_gap(frames)) return;
+  ++counts["short"];
+  const std::string reason = slot.result.end == WalkEnd::Root ? "gap" : name_of(slot.result.end);
+  if (++counts["short: " + reason + " in " +
+               (frames.empty() ? "the first frame" : probe.place_of(frames[0].pc))] <= 2) {
+    std::fprintf(stderr, "%s\n%s", reason.c_str(),
+                 probe.describe(frames.first(std::min<std::size_t>(frames.size(), 8))).c_str());
+  }
+  if (slot.result.wanted_pc != 0) probe.jvm.unwind.prepare_all();
+}
+
 }  // namespace
 
 PROBE(jstring, signalAtRandom)(JNIEnv* jni, jclass, jint wanted) {
@@ -42,33 +59,24 @@ PROBE(jstring, signalAtRandom)(JNIEnv* jni, jclass, jint wanted) {
   std::map<pid_t, std::int64_t> cpu_times;
   std::map<std::string, long> counts;
   std::vector<ThreadRef> busy;
+  // A thread that waits for a processor keeps its one signal pending, while the others get more.
+  std::map<pid_t, SlotLease> pending;
   for (long round = 0; counts["signals"] < wanted; ++round) {
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 100));
-    if (round % 20 == 0) busy = busy_threads(probe, cpu_times);
-    if (busy.empty()) continue;
-    const ThreadRef thread = busy[random() % busy.size()];
-    if (probe.jvm.process.sleep_of(thread.tid)) continue;
-    SlotLease lease = pool.try_acquire();
-    lease.set_depth(4096);
-    Slot& slot = lease.slot();
-    slot.request.java_thread = thread.java_thread;
-    lease.offer_to(thread.tid);
-    if (send_capture_signal(getpid(), thread.tid, SIGTRAP) != 0) continue;
-    if (!lease.wait_until(Clock::now() + std::chrono::seconds(1))) continue;
-    ++counts["signals"];
-    const auto frames = slot.request.frames.first(slot.result.count);
-    if (std::any_of(frames.begin(), frames.end(), [](const RawFrame& frame) { return is_java(frame.kind); }))
-      ++counts["in Java threads"];
-    signalled_edges.add(frames);
-    if (slot.result.end == WalkEnd::Root && !has_gap(frames)) continue;
-    ++counts["short"];
-    const std::string reason = slot.result.end == WalkEnd::Root ? "gap" : name_of(slot.result.end);
-    if (++counts["short: " + reason + " in " +
-                 (frames.empty() ? "the first frame" : probe.place_of(frames[0].pc))] <= 2) {
-      std::fprintf(stderr, "%s\n%s", reason.c_str(),
-                   probe.describe(frames.first(std::min<std::size_t>(frames.size(), 8))).c_str());
+    for (auto entry = pending.begin(); entry != pending.end();) {
+      const bool answered = entry->second.wait_until({});
+      if (answered) tally(probe, entry->second.slot(), counts);
+      entry = answered || thread_cpu_time(entry->first) < 0 ? pending.erase(entry) : std::next(entry);
     }
-    if (slot.result.wanted_pc != 0) probe.jvm.unwind.prepare_all();
+    if (round % 50 == 0) busy = busy_threads(probe, cpu_times);
+    for (const ThreadRef& thread : busy) {
+      if (pending.contains(thread.tid) || probe.jvm.process.sleep_of(thread.tid)) continue;
+      SlotLease& lease = pending[thread.tid] = pool.try_acquire();
+      lease.set_depth(4096);
+      lease.slot().request.java_thread = thread.java_thread;
+      lease.offer_to(thread.tid);
+      send_capture_signal(getpid(), thread.tid, SIGTRAP);
+    }
   }
   return to_java(jni, counts);
 }

@@ -132,7 +132,7 @@ final class VirtualThreads {
   }
 
   private static void timeYields() throws InterruptedException {
-    int count = 3_000_000;
+    int count = 1_500_000;
     long before = System.nanoTime();
     Support.virtual("yielder", () -> {
       for (int i = 0; i < count; i++) Thread.yield();
