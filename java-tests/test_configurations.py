@@ -37,7 +37,9 @@ def flags(request, jdk):
 
 def test_javac_equals_hotspot_and_dumps_are_whole(jdk, flags):
     result = jdk.run([agent("out.json,dump=100ms"), "-Xmx128m", *flags], "SuspendAndCompare", "Javac", 700)
-    assert "warning" not in result.stdout.lower() and not re.search("^jstk", result.stderr, re.MULTILINE)
+    # JDK 8's own launcher earns this warning from -Xcheck:jni.
+    output = re.sub(r".* required to from CallStaticObjectMethod\n", "", result.stdout)
+    assert "warning" not in output.lower() and not re.search("^jstk", result.stderr, re.MULTILINE)
     assert read_records("out.json")[-1]["jvm_fallbacks"] == {}
     workers = [
         thread for dump in read_records("out.json", "dump") for thread in dump["threads"] if thread["name"] == "worker"

@@ -8,7 +8,8 @@ JDWP = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:
 
 def where_all(jdk, flags):
     """What jdb prints for the scene's threads."""
-    with jdk.start([*flags, JDWP], "Scene") as scene:
+    # A blocked frame's line depends on whether it was compiled in time.
+    with jdk.start([*flags, JDWP, "-Xint"], "Scene") as scene:
         port = re.search(r"address: (?:\S+:)?(\d+)", scene.expect()[0])[1]
         with Program([jdk.tool("jdb"), "-attach", f"127.0.0.1:{port}"]) as jdb:
             jdb.expect("Initializing jdb ...")

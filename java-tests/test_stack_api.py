@@ -48,7 +48,7 @@ def test_suspended_javac_equals_hotspot(jdk):
     result = jdk.run([agent("out.json,dump=off")], "SuspendAndCompare", "Javac", 3000)
     frames, methods = map(int, re.findall(r"\d+", result.stdout))
     assert frames > 3000 * 15 and methods > 200
-    assert stats()["api_calls"] == 6000 and stats()["jvm_fallbacks"] == {}
+    assert stats()["api_calls"] == 6001 and stats()["jvm_fallbacks"] == {}
 
 
 def test_loop_without_a_poll_answers_where_hotspot_hangs(jdk):

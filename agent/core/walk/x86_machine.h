@@ -33,7 +33,10 @@ Instruction instruction_at(M& memory, Address pc) {
   if (memory.copy(pc, bytes.data(), bytes.size())) return decode(bytes);
   // The code may end just before an unreadable page.
   const Address readable = kPage - pc % kPage;
-  if (readable >= bytes.size() || !memory.copy(pc, bytes.data(), readable)) return {};
+  if (readable >= bytes.size() || !memory.copy(pc, bytes.data(), readable)) {
+    memory.faulted = true;
+    return {};
+  }
   const Instruction instruction = decode(bytes);
   return instruction.length <= readable ? instruction : Instruction{};
 }

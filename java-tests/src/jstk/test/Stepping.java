@@ -84,7 +84,10 @@ final class Stepping {
       sink += outOfLineTrap(first) + outOfLineInvalidated(unique, false);
     }
     interrupting = true;
-    interpretedStep(LONG_BUDGET / 2, () -> outOfLinePolls(2000));
+    // A safepoint may instead find the thread in a call into the JVM.
+    for (int round = 0; round < 30 && !Probe.steppingReport().contains("SafepointBlob"); round++) {
+      interpretedStep(LONG_BUDGET / 4, () -> outOfLinePolls(2000));
+    }
     interrupting = false;
     interpretedStep(LONG_BUDGET, () -> outOfLineTrap(second));
     outOfLineInvalidated(unique, true);
