@@ -67,8 +67,8 @@ class Machine {
       const MachineState::Store& store = state_.stores[i];
       if (store.address == *address) return store.known ? MaybeWord(store.value) : std::nullopt;
     }
-    Address value = 0;
-    return memory_.copy(*address, &value, sizeof value) ? MaybeWord(value) : std::nullopt;
+    // A failure ends the walk, since going on without the value could take another way.
+    return memory_.word(*address);
   }
 
   void push(MaybeWord value) {
