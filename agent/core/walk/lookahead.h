@@ -282,7 +282,7 @@ class Lookahead {
 
   // Only the entries that still have to look for a handler are given the throwing pc.
   Landmark go_to_handler(MaybeWord target) {
-    const Blob blob = find_quietly(target.value_or(0));
+    const Blob blob = code_.find(target.value_or(0));
     const bool is_found = blob.kind == BlobKind::Compiled &&
                           !CompiledMethod<M>(memory_, layout_, blob.address).is_in_stubs(*target);
     return is_found ? return_to(target, false) : return_to_call_site(machine.get(kThrowingPc));
@@ -313,19 +313,11 @@ class Lookahead {
     return pc && is_call_site(*pc) ? return_to(pc, true) : kDeadEnd;
   }
 
-  // A register may hold anything, and the unused part of the code cache is not mapped.
-  Blob find_quietly(Address pc) {
-    const bool faulted = memory_.faulted;
-    const Blob blob = code_.find(pc);
-    memory_.faulted = faulted;
-    return blob;
-  }
-
   bool is_call_site(Address pc) {
     if (pc == layout_.code.call_stub_return) return true;
     if (layout_.interpreter.code.contains(pc))
       return layout_.interpreter.kind_at(pc) == CodeletKind::ReturnEntry;
-    const Blob blob = find_quietly(pc);
+    const Blob blob = code_.find(pc);
     if (blob.kind != BlobKind::Compiled) {
       return blob.kind == BlobKind::NativeWrapper || blob.kind == BlobKind::Upcall ||
              blob.kind == BlobKind::Continuation;
