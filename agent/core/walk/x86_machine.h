@@ -33,12 +33,11 @@ Instruction instruction_at(M& memory, Address pc) {
   if (memory.copy(pc, bytes.data(), bytes.size())) return decode(bytes);
   // The code may end just before an unreadable page.
   const Address readable = kPage - pc % kPage;
-  if (readable >= bytes.size() || !memory.copy(pc, bytes.data(), readable)) {
-    memory.faulted = true;
-    return {};
-  }
-  const Instruction instruction = decode(bytes);
-  return instruction.length <= readable ? instruction : Instruction{};
+  const bool has_bytes = readable < bytes.size() && memory.copy(pc, bytes.data(), readable);
+  const Instruction instruction = has_bytes ? decode(bytes) : Instruction{};
+  if (instruction.length != 0 && instruction.length <= readable) return instruction;
+  memory.faulted = true;
+  return {};
 }
 
 template <Memory M>
