@@ -81,6 +81,7 @@ class Walker {
   }
 
   bool step() {
+    if (memory_.faulted) return out_.stop(WalkEnd::UnreadableMemory);
     const Address pc = registers_.pc;
     if (!layout_.code.bounds.contains(pc)) return step_native();
     if (pc == layout_.code.call_stub_return) return step_entry();
