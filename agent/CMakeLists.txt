@@ -18,7 +18,8 @@ jstk_layer(jstk_dump FOLDER core/dump USES jstk_symbols)
 target_compile_definitions(jstk_records PUBLIC JSTK_VERSION="${PROJECT_VERSION}")
 
 # With jstk_walk, this is all the code that a signal handler can reach.
-set(safe_sources capture/fault_guard.cpp capture/guarded_memory.cpp capture/signal_chain.cpp capture/signal_handler.cpp)
+set(safe_sources capture/cpu_ticks.cpp capture/fault_guard.cpp capture/guarded_memory.cpp capture/signal_chain.cpp
+                 capture/signal_handler.cpp capture/thread_label.cpp)
 add_library(jstk_safe STATIC ${safe_sources})
 target_link_libraries(jstk_safe PUBLIC jstk_walk)
 foreach(target jstk_safe jstk_walk)
@@ -26,9 +27,16 @@ foreach(target jstk_safe jstk_walk)
 endforeach()
 
 jstk_layer(jstk_capture FOLDER capture EXCEPT ${safe_sources} USES jstk_safe jstk_dump)
-jstk_layer(jstk_output FOLDER output USES jstk_records spdlog Threads::Threads)
-jstk_layer(jstk_jvm FOLDER jvm USES jstk_capture jdk_headers)
-jstk_layer(jstk_features FOLDER features USES jstk_jvm jstk_output)
+jstk_layer(jstk_output FOLDER output USES jstk_records sdt spdlog Threads::Threads)
+jstk_layer(jstk_jvm FOLDER jvm USES jstk_capture jstk_output jdk_headers)
+# JNI tracing tells jstk's own calls by the address that they return to.
+target_compile_options(jstk_jvm PUBLIC -fno-optimize-sibling-calls)
+jstk_layer(jstk_events FOLDER events USES jstk_jvm)
+jstk_layer(jstk_sampling FOLDER sampling USES jstk_events)
+jstk_layer(jstk_classfile FOLDER classfile USES jstk_records)
+jstk_layer(jstk_tracing FOLDER tracing USES jstk_classfile jstk_events)
+jstk_layer(jstk_perf FOLDER perf USES jstk_jvm)
+jstk_layer(jstk_features FOLDER features USES jstk_events)
 
 # The library shares nothing with the JVM's other libraries, binds every call before a signal handler can
 # make it, and is never unloaded from under its handlers.
@@ -42,5 +50,5 @@ file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_library(jstk_agent SHARED ${app_sources})
 set_target_properties(jstk_agent PROPERTIES OUTPUT_NAME jstk)
 target_include_directories(jstk_agent PRIVATE "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(jstk_agent PRIVATE jstk_features ${CMAKE_DL_LIBS})
+target_link_libraries(jstk_agent PRIVATE jstk_features jstk_perf jstk_sampling jstk_tracing ${CMAKE_DL_LIBS})
 jstk_link_as_guest(jstk_agent "${CMAKE_CURRENT_SOURCE_DIR}/app/exports.map")

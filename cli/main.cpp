@@ -6,6 +6,7 @@
 #include "commands/commands.h"
 #include "core/os/error.h"
 #include "core/records/options.h"
+#include "core/records/records.h"
 #include "core/records/text.h"
 
 namespace jstk {
@@ -13,15 +14,27 @@ namespace {
 
 constexpr const char* kTargetHelp = "The JVM: its pid, or its main class or jar if only one JVM runs that";
 
+std::string examples(const std::vector<std::string>& lines) { return "Examples:\n  " + join(lines, "\n  "); }
+
+CLI::Validator one_of(std::span<const char* const> names) {
+  return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+}
+
+CLI::Option* add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
+                            const std::string& help) {
+  return command.add_option(name, values, help + "; may be repeated")->allow_extra_args(false);
+}
+
 // The agent's options, as --NAME=VALUE, gathered in its own syntax.
 void add_agent_options(CLI::App& command, std::string& options,
                        const std::function<bool(const std::string&)>& is_offered) {
   for (const OptionSpec& spec : option_specs()) {
     if (!is_offered(spec.name)) continue;
     const auto append = [&options, &spec](const std::string& value) {
-      if (value.find_first_of(",\n") != std::string::npos)
+      const std::string item = spec.name + (spec.value.empty() ? "" : "=" + value);
+      if (split_options(item).size() != 1 || value.find('\n') != std::string::npos)
         throw UsageError("--" + spec.name + " cannot hold a comma; join lists with +");
-      options += spec.name + (spec.value.empty() ? "" : "=" + value) + ",";
+      options += item + ",";
       try {
         parse_options(options);
       } catch (const Error& error) {
@@ -29,10 +42,19 @@ void add_agent_options(CLI::App& command, std::string& options,
       }
     };
     const std::string names = (spec.name == "duration" ? "-d,--" : "--") + spec.name;
-    CLI::Option* option =
-        spec.value.empty() ? command.add_flag_callback(names, [append] { append(""); })
-                           : command.add_option_function<std::string>(names, append)->type_name(spec.value);
-    option->description(spec.help + (spec.by_default.empty() ? "" : " (" + spec.by_default + ")"))
+    CLI::Option* option = nullptr;
+    if (spec.value.empty()) {
+      option = command.add_flag_callback(names, [append] { append(""); });
+    } else if (spec.implied.empty()) {
+      option = command.add_option(names)->type_name(spec.value)->each(append)->take_all();
+    } else {
+      // As a flag it takes a value only after "=", and so never the PID.
+      option = command.add_flag(names + "{" + spec.implied + "}")
+                   ->each(append)
+                   ->option_text("[=" + spec.value + "]");
+    }
+    const std::string alone = spec.implied.empty() ? "" : "; " + spec.implied + " without a value";
+    option->description(spec.help + (spec.by_default.empty() ? "" : " (" + spec.by_default + alone + ")"))
         ->group("Agent options");
   }
 }
@@ -60,25 +82,26 @@ CLI::App* add_dump(CLI::App& app, DumpCommand& dump) {
   add_agent_options(*command, dump.options, [](const std::string& name) {
     return name == "threads" || name == "depth" || name == "capture" || name == "signal";
   });
-  command->footer(
-      "Examples:\n  jstk dump 4711\n  jstk dump MyApp --java-only --group\n  jstk dump 4711 --force --format "
-      "json -o dump.json");
+  command->footer(examples({"jstk dump 4711", "jstk dump MyApp --java-only --group",
+                            "jstk dump 4711 --force --format json -o dump.json"}));
   return command;
 }
 
 CLI::App* add_record(CLI::App& app, RecordCommand& record) {
-  CLI::App* command =
-      app.add_subcommand("record", "Record dumps and events of a running JVM, or of one that it starts");
+  CLI::App* command = app.add_subcommand(
+      "record", "Record dumps, samples, calls and events of a running JVM, or of one that it starts");
   command->add_option("PID", record.target, kTargetHelp)->type_name("");
   command
       ->add_option("-o,--output", record.output,
-                   "Write to this file, or JSON Lines to stdout for -, instead of printing")
+                   "Write to this file instead of printing: a profile for .html, .pb.gz, .collapsed or "
+                   ".perfetto, JSON Lines on stdout for -, else a recording")
       ->type_name("FILE");
   add_library_option(*command, record.agent_library);
   add_agent_options(*command, record.options, [](const std::string& name) { return name != "file"; });
-  command->footer(
-      "Examples:\n  jstk record 4711 -d 30s -o out.json\n  jstk record MyApp --events=gc --dump=off\n  jstk "
-      "record -o out.json -- java -jar app.jar");
+  command->footer(examples({"jstk record 4711 -d 10s -o profile.html",
+                            "jstk record MyApp --trace='com.shop.Cart.add(int)'",
+                            "jstk record 4711 --wall --events=gc+monitor -o out.json",
+                            "jstk record -o out.json -- java -jar app.jar"}));
   return command;
 }
 
@@ -86,14 +109,58 @@ CLI::App* add_print(CLI::App& app, PrintCommand& print) {
   CLI::App* command = app.add_subcommand("print", "Show a recording as text or as JSON Lines");
   command->add_option("FILE", print.file, "The recording, or - for stdin")->required()->type_name("");
   command->add_flag("--json", print.style.json, "One JSON record a line");
-  command->add_option("--type", print.style.types, "Only records of this type; may be repeated")
-      ->allow_extra_args(false)
-      ->type_name("TYPE")
-      ->check(CLI::IsMember({"header", "dump", "thread_start", "thread_end", "gc", "stats"}));
+  add_repeatable(*command, "--type", print.style.types, "Only records of this type")
+      ->check(one_of(kRecordTypes))
+      ->option_text("TYPE");
   add_text_style(*command, print.style.text);
-  command->footer(
-      "Examples:\n  jstk print out.json --type dump --group\n  jstk print out.json --json --type gc | jq "
-      ".duration_ns");
+  command->footer(examples(
+      {"jstk print out.json --type dump --group", "jstk print out.json --json --type gc | jq .duration_ns"}));
+  return command;
+}
+
+void add_time_bound(CLI::App& command, const char* name, std::optional<TimeBound>& bound, const char* help) {
+  const auto parse = [&bound](const std::string& text) {
+    try {
+      bound = parse_time_bound(text);
+    } catch (const Error& error) {
+      throw UsageError(error.what());
+    }
+  };
+  command.add_option_function<std::string>(name, parse, help)->type_name("TIME");
+}
+
+CLI::App* add_report(CLI::App& app, ReportCommand& report) {
+  ReportSettings& settings = report.settings;
+  CLI::App* command = app.add_subcommand("report", "Show where the time of recordings went, or export it");
+  command->add_option("FILE", report.files, "The recordings, or - for stdin")->required()->type_name("");
+  command->add_option("--format", settings.format, "By default text, or as the output's name suggests")
+      ->check(one_of(kReportFormats));
+  command->add_option("-o,--output", report.output, "Write to this file")->type_name("FILE");
+  command
+      ->add_option("--clock", settings.clock,
+                   "The samples to count; by default the first of these that there are")
+      ->check(one_of(kClockNames));
+  add_repeatable(*command, "--thread", settings.threads, "Only threads of this name, with * as a wildcard")
+      ->type_name("NAME");
+  add_time_bound(*command, "--from", settings.from,
+                 "Only from this time on: 90s into the file, or a date and time");
+  add_time_bound(*command, "--to", settings.to, "Only before this time");
+  add_repeatable(*command, "--include", settings.included, "Only stacks with a frame whose name holds this")
+      ->type_name("TEXT");
+  add_repeatable(*command, "--exclude", settings.excluded, "Only stacks with no such frame")
+      ->type_name("TEXT");
+  command->add_flag("--java-only", settings.java_only, "Leave native frames out");
+  command->add_flag("--lines", settings.lines, "Tell a method's lines apart");
+  command->add_flag("--by-thread", settings.by_thread, "Start each collapsed stack with its thread");
+  command->add_option("--top", settings.top, "Rows in each table of text (20)")
+      ->check(CLI::Range(1, 1000000000).description(""))
+      ->type_name("N");
+  command->footer(examples({"jstk report out.json --lines", "jstk report out.json -o profile.html",
+                            "jstk report out.json.1 out.json --clock wall --thread 'http-*' --from 30s"}));
+  command->callback([command, &report] {
+    const std::string suggested = format_of_file(report.output);
+    if (command->count("--format") == 0 && !suggested.empty()) report.settings.format = suggested;
+  });
   return command;
 }
 
@@ -106,7 +173,7 @@ void check_usage(const DumpCommand& dump) {
 void check_usage(const RecordCommand& record) {
   if (record.target.empty() == record.launch.empty())
     throw UsageError("give either a PID, or -- and a java command; see 'jstk record --help'");
-  for (const std::string& option : split(record.options, ',')) {
+  for (const std::string& option : split_options(record.options)) {
     if (!record.target.empty() && (option == "interpose" || option.starts_with("log"))) {
       throw UsageError("--" + option.substr(0, option.find('=')) +
                        " is for the whole JVM, and can be given only at launch");
@@ -118,17 +185,18 @@ bool run_command_line(std::span<char*> arguments) {
   DumpCommand dump;
   RecordCommand record;
   PrintCommand print;
+  ReportCommand report;
   CLI::App app("jstk shows the Java and native frames of every thread of a HotSpot JVM.", "jstk");
   app.set_version_flag("--version", "jstk " JSTK_VERSION);
   app.require_subcommand(0, 1);
-  app.footer(
-      "Examples:\n  jstk ps\n  jstk dump 4711\n  jstk record -o out.json -- java -jar app.jar\n  jstk print "
-      "out.json");
+  app.footer(examples({"jstk ps", "jstk dump 4711", "jstk record 4711 -d 10s -o profile.html",
+                       "jstk record 4711 --trace='com.shop.Cart.*'"}));
   const CLI::App* is_ps =
       app.add_subcommand("ps", "List the JVMs that you may inspect")->footer("Example:\n  jstk ps");
   const CLI::App* is_dump = add_dump(app, dump);
   const CLI::App* is_record = add_record(app, record);
   const CLI::App* is_print = add_print(app, print);
+  const CLI::App* is_report = add_report(app, report);
 
   if (arguments.size() > 1 && arguments[1] == std::string_view("record")) {
     const auto dashes = std::find(arguments.begin(), arguments.end(), std::string_view("--"));
@@ -146,11 +214,12 @@ bool run_command_line(std::span<char*> arguments) {
   }
   if (*is_ps) return list_jvms();
   if (*is_print) return run(print);
+  if (*is_report) return run(report);
   if (*is_dump) {
     check_usage(dump);
     return run(dump);
   }
-  if (!*is_record) throw UsageError("give a command: ps, dump, record or print; see 'jstk --help'");
+  if (!*is_record) throw UsageError("give a command: ps, dump, record, print or report; see 'jstk --help'");
   check_usage(record);
   return run(record);
 }

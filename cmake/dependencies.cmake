@@ -31,6 +31,7 @@ add_library(libgcc_first INTERFACE)
 target_link_libraries(libgcc_first INTERFACE -Wl,--push-state,--no-as-needed gcc_s -Wl,--pop-state)
 jstk_import(libunwind libunwind-dev libunwind.h unwind-x86_64 unwind)
 
+jstk_import(sdt systemtap-sdt-dev sys/sdt.h)
 jstk_import(json nlohmann-json3-dev nlohmann/json.hpp)
 
 # As headers only, so that the JVM loads neither library.

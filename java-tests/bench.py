@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import jvms
+from bench_profiling import idle, reports, sampling, tracing
 from jvms import agent
 
 
@@ -141,7 +142,10 @@ def dumps(jdk):
             compare_commands("100,000 parked virtual threads, as JSON", ours, "jcmd", jcmd, peer_rounds=3)
 
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (calls, signals, startup, overhead, mounting, dumps)}
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (calls, signals, startup, overhead, mounting, dumps, sampling, idle, reports, tracing)
+}
 
 
 def main():

@@ -24,7 +24,7 @@ JARS = [
     for root in ROOTS
     for name in ["sqlite-jdbc"] + [f"tomcat9-{part}" for part in TOMCAT_PARTS]
 ]
-CLASS_PATH = os.pathsep.join(str(path) for path in [CLASSES] + [jar for jar in JARS if jar.exists()])
+CLASS_PATH = os.pathsep.join(str(path) for path in [CLASSES, *JARS] if path == CLASSES or path.exists())
 LIBRARY_PATH = os.pathsep.join([str(BUILD)] + [str(root / "usr/lib/x86_64-linux-gnu/jni") for root in ROOTS])
 POLLLESS = ["-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation", "-Xbatch", "-XX:InlineSmallCode=20000"]
 TIMEOUT = 200
@@ -32,6 +32,16 @@ TIMEOUT = 200
 
 def agent(options=""):
     return f"-agentpath:{AGENT}={options}"
+
+
+def jar(name):
+    return next(path for root in ROOTS if (path := root / f"usr/share/java/{name}.jar").exists())
+
+
+def class_path_with(name):
+    """Flags for a library that not every JDK can load, or that takes long to search."""
+    parts = [name, "spec.alpha", "core.specs.alpha"] if name == "clojure" else [name]
+    return ["-cp", os.pathsep.join([CLASS_PATH, *(str(jar(part)) for part in parts)])]
 
 
 def environment():
@@ -51,6 +61,12 @@ def jstk(*arguments, status=0, command=COMMAND, **options):
 
 def jstk_dump(*arguments, **options):
     return json.loads(jstk("dump", *arguments, "--format=json", **options).stdout)
+
+
+def bpftrace(*arguments):
+    """The command line. It gets a mount namespace of its own, so that the machine stays as it is."""
+    mounts = "mount -t tracefs none /sys/kernel/tracing; mount -t debugfs none /sys/kernel/debug"
+    return ["unshare", "-m", "sh", "-c", f'{mounts}; exec bpftrace -B line "$@"', "sh", *arguments]
 
 
 def wait_for(condition, seconds=60):

@@ -120,7 +120,9 @@ def test_wrong_usage(words, message):
 
 
 def test_help_and_manual_cover_every_option():
-    helps = {command: jstk(*command.split(), "--help").stdout for command in ("", "ps", "dump", "record", "print")}
+    helps = {
+        command: jstk(*command.split(), "--help").stdout for command in ("", "ps", "dump", "record", "print", "report")
+    }
     assert all("Example" in text for text in helps.values())
     manual = (HERE / "../docs/command.md").read_text() + (HERE / "../docs/agent.md").read_text()
     options = set(re.findall(r"^  (?:-\w,)?--([a-z-]+)", "".join(helps.values()), re.M))

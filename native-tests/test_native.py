@@ -34,4 +34,6 @@ def test_agent_keeps_to_itself():
     assert needed[0] == "libgcc_s" and set(needed) <= {"libgcc_s", "libunwind", "libc", "libm", "libdl", "libpthread"}
     assert "NOW" in dynamic and "NODELETE" in dynamic
     exported = run("nm", "-D", "--defined-only", "--format=posix", BUILD / "libjstk.so").stdout.splitlines()
-    assert exported and all(symbol.startswith(("jstk_", "Agent_On")) for symbol in exported)
+    assert exported and all(
+        symbol.startswith(("jstk_", "Agent_On", "Java_java_lang_JstkHook_record ")) for symbol in exported
+    )

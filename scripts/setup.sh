@@ -1,19 +1,22 @@
 #!/usr/bin/env bash
-# Installs what the project needs on Debian or Ubuntu: setup.sh [test] [lint] [jdks]
+# Installs what the project needs on Debian or Ubuntu: setup.sh [test] [tools] [lint] [jdks]
 #
 # With root, or sudo without a password, packages are installed. Otherwise they are unpacked below
 # ~/.cache/jstk, where the other scripts and CMake look too.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-packages=(g++ make cmake binutils jq libunwind-dev libspdlog-dev nlohmann-json3-dev libfmt-dev libcli11-dev libdw-dev)
+packages=(g++ make cmake binutils jq libunwind-dev libspdlog-dev nlohmann-json3-dev libfmt-dev libcli11-dev libdw-dev
+  libprotozero-dev zlib1g-dev systemtap-sdt-dev)
 wants_jdks=false
 for group in "$@"; do
   case $group in
-    test) packages+=(catch2 python3-pytest python3-pytest-xdist libxerial-sqlite-jdbc-java libtomcat9-java) ;;
+    test) packages+=(catch2 python3-pytest python3-pytest-xdist libxerial-sqlite-jdbc-java libtomcat9-java
+      libh2-java libclojure-java) ;;
+    tools) packages+=(chromium golang-go linux-perf bpftrace) ;;
     lint) packages+=(clang-format clang-tidy shellcheck python3-flake8) ;;
     jdks) wants_jdks=true ;;
-    *) fail "unknown group '$group'; the groups are test, lint and jdks" ;;
+    *) fail "unknown group '$group'; the groups are test, tools, lint and jdks" ;;
   esac
 done
 command -v javac >/dev/null || packages+=(default-jdk-headless)

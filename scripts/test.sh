@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 
 groups=(test)
 if [[ ${1:-} == --all-jdks ]]; then
-  groups+=(jdks)
+  groups+=(jdks tools)
   shift
 fi
 prepare "${groups[@]}"

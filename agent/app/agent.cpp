@@ -11,6 +11,7 @@
 #include "jvm/function_table.h"
 #include "output/agent_thread.h"
 #include "output/log.h"
+#include "output/probes.h"
 
 namespace jstk {
 namespace {
@@ -100,8 +101,11 @@ void Agent::configure(const Options& options, bool at_launch) {
   const std::lock_guard lock(jvm_mutex_);
   JNIEnv* jni = nullptr;
   // On JDK 21 and later, the mere existence of a JVMTI environment slows the mounting of virtual threads.
-  if (!options.file.empty() || vm_.tables.version() < 21) {
+  const bool needs_jvmti =
+      !options.file.empty() || PerfFiles::are_wanted_by(options) || options.wants(VmEvent::Exception);
+  if (needs_jvmti || jvmti_ != nullptr || vm_.tables.version() < 21) {
     open_jvmti();
+    if (at_launch) reserve_capabilities(jvmti_, options);
     if (!at_launch && java_vm_->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_6) == JNI_OK)
       connect_to_jvm(jni, false);
   }
@@ -109,7 +113,11 @@ void Agent::configure(const Options& options, bool at_launch) {
   std::shared_ptr<RecordWriter> writer = writer_for(expand_file_name(options.file, pid_, start_time_us_));
 
   if (file_recording_ && &file_recording_->writer() != writer.get()) file_recording_->stop();
-  file_recording_ = writer ? Recording::start(*this, options, std::move(writer)) : nullptr;
+  if (!writer && (options.cpu || options.wall || options.traces()))
+    log(LogLevel::Warn, "nothing is recorded without a file; give one first, as in out.json,cpu");
+  file_recording_ =
+      writer ? Recording::start(*this, options, make_sources(options), std::move(writer)) : nullptr;
+  options_ = options;
   {
     const std::lock_guard inner(mutex_);
     capture_settings_ = {options.signal, options.signal_sleepers};
@@ -118,7 +126,12 @@ void Agent::configure(const Options& options, bool at_launch) {
   if (file_recording_) add_recording(file_recording_);
   if (options.interpose) watch_new_environments(java_vm_, jstk_install);
   if (at_launch) return;
-  enable_wanted_events();
+  // The hook of traced methods can be linked only after Agent_OnAttach has returned.
+  if (!options.traced_methods.empty()) {
+    update_events_soon();
+  } else if (jni != nullptr) {
+    update_events(jni, false);
+  }
   if (file_recording_) file_recording_->request_dump("attach");
 }
 
@@ -133,15 +146,18 @@ std::shared_ptr<RecordWriter> Agent::writer_for(const std::string& path) {
 
 void Agent::add_recording(std::shared_ptr<Recording> recording) {
   const std::lock_guard lock(mutex_);
-  std::erase_if(recordings_, [](const auto& earlier) { return !earlier->is_active(); });
+  std::erase_if(recordings_,
+                [](const auto& earlier) { return !earlier->is_active() && !earlier->is_connected(); });
   recordings_.push_back(std::move(recording));
 }
 
 std::shared_ptr<Recording> Agent::record_for_command(const Options& options,
                                                      std::shared_ptr<RecordWriter> writer) {
-  std::shared_ptr<Recording> recording = Recording::start(*this, with_own_signal(options), std::move(writer));
+  const Options own = with_own_signal(options);
+  std::shared_ptr<Recording> recording = Recording::start(*this, own, make_sources(own), std::move(writer));
   add_recording(recording);
-  if (options.thread_events || options.gc_events) update_events_soon();
+  if (Engine* running = engine()) recording->start_sources(running->jvm, running->capturer);
+  if (!own.events.empty() || recording->has_sources() || PerfFiles::are_wanted_by(own)) update_events_soon();
   recording->request_dump("attach");
   return recording;
 }
@@ -157,7 +173,10 @@ void Agent::update_events_soon() {
     const jint attached = java_vm_->AttachCurrentThreadAsDaemon(reinterpret_cast<void**>(&jni), &arguments);
     is_updating_events_ = false;
     if (attached != JNI_OK) throw Error("the JVM is not ready to send events; record again in a moment");
-    run_logged([&] { on_vm_init(jni); });
+    run_logged([&] {
+      connect_to_jvm(jni, false);
+      update_events(jni, false);
+    });
     java_vm_->DetachCurrentThread();
   });
 }
@@ -170,20 +189,39 @@ std::vector<std::shared_ptr<Recording>> Agent::active_recordings() {
   return active;
 }
 
-void Agent::enable_wanted_events() {
+// Makes what the JVM does for us fit the recordings that are running now.
+void Agent::update_events(JNIEnv* jni, bool is_launch) {
   const std::lock_guard lock(jvm_mutex_);
-  WantedEvents wanted;
-  for (const auto& recording : active_recordings()) {
-    wanted.quit_signal = true;
-    wanted.threads = wanted.threads || recording->options().thread_events;
-    wanted.gc = wanted.gc || recording->options().gc_events;
+  if (exiting_) return;
+  const JvmAccess access{java_vm_, jni, *handles_, is_launch};
+  std::vector<std::shared_ptr<Recording>> recordings;
+  {
+    const std::lock_guard inner(mutex_);
+    recordings = recordings_;
   }
-  if (jvmti_ != nullptr) enable_events(jvmti_, wanted);
+  for (const auto& recording : recordings) {
+    if (!recording->is_active()) recording->disconnect_sources(access);
+  }
+  recordings = active_recordings();
+  WantedEvents wanted;
+  for (const auto& recording : recordings) {
+    wanted.quit_signal = true;
+    wanted.threads = wanted.threads || recording->options().wants(VmEvent::Thread);
+    wanted.gc = wanted.gc || recording->options().wants(VmEvent::Gc);
+  }
+  enable_events(jvmti_, wanted);
+  for (const auto& recording : recordings) {
+    recording->start_sources(engine()->jvm, engine()->capturer);
+    recording->connect_sources(access);
+  }
+  perf_files_.update(java_vm_, options_, recordings);
+  const std::lock_guard inner(mutex_);
+  std::erase_if(recordings_, [](const auto& ended) { return !ended->is_active() && !ended->is_connected(); });
 }
 
 void Agent::on_vm_init(JNIEnv* jni) {
   connect_to_jvm(jni, false);
-  enable_wanted_events();
+  update_events(jni, true);
 }
 
 void Agent::on_exit() {
@@ -192,14 +230,17 @@ void Agent::on_exit() {
   const auto recordings = active_recordings();
   for (const auto& recording : recordings) recording->request_dump("exit");
   for (const auto& recording : recordings) recording->stop();
+  perf_files_.finish();
 }
 
 void Agent::on_thread_event(JNIEnv* jni, jthread thread, bool started) {
   const ThreadRecord record = describe_thread_event(jvmti_, jni, *handles_, thread, started);
   if (record.name == std::string(kOwnThreadPrefix) + "events") return;
+  const EventKind kind = started ? EventKind::ThreadStart : EventKind::ThreadEnd;
+  if (is_probed(kind)) fire_probe(kind, {record.name});
   for (const auto& recording : active_recordings()) {
     const Options& options = recording->options();
-    if (options.thread_events && options.wants_thread(record.name))
+    if (options.wants(VmEvent::Thread) && options.wants_thread(record.name))
       recording->writer().write(to_json_line(record));
   }
 }
@@ -207,8 +248,10 @@ void Agent::on_thread_event(JNIEnv* jni, jthread thread, bool started) {
 void Agent::on_gc_event(bool started) {
   if (started) return engine()->gc_events.on_start();
   const std::optional<GcRecord> record = engine()->gc_events.on_finish();
+  if (record && is_probed(EventKind::Gc))
+    fire_probe(EventKind::Gc, {.name = record->cause, .duration_ns = record->duration_ns});
   for (const auto& recording : active_recordings()) {
-    if (record && recording->options().gc_events) recording->writer().write(to_json_line(*record));
+    if (record && recording->options().wants(VmEvent::Gc)) recording->writer().write(to_json_line(*record));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <jvmti.h>
 
 #include "app/control_server.h"
+#include "app/sources.h"
 #include "capture/own_memory.h"
 #include "features/recording.h"
 #include "features/stack_api.h"
@@ -42,11 +43,11 @@ class Agent : public RecordingHost, public ControlHost {
   std::optional<Dump> dump(const Options& options, const std::string& reason) override;
   std::vector<ThreadRef> lagging_threads() override;
   StatsRecord stats() override;
+  void on_recording_ended() override { update_events_soon(); }
 
   Dump dump_for_command(const Options& options) override;
   std::shared_ptr<Recording> record_for_command(const Options& options,
                                                 std::shared_ptr<RecordWriter> writer) override;
-  void on_recording_ended() override { update_events_soon(); }
 
  private:
   // The parts that need a running JVM but none of its help.
@@ -69,7 +70,7 @@ class Agent : public RecordingHost, public ControlHost {
   std::shared_ptr<RecordWriter> writer_for(const std::string& path);
   Options with_own_signal(Options options);
   void add_recording(std::shared_ptr<Recording> recording);
-  void enable_wanted_events();
+  void update_events(JNIEnv* jni, bool is_launch);
   void update_events_soon();
   std::vector<std::shared_ptr<Recording>> active_recordings();
 
@@ -89,6 +90,9 @@ class Agent : public RecordingHost, public ControlHost {
   std::atomic<bool> exiting_{false};
   std::atomic<bool> is_updating_events_{false};
   std::shared_ptr<Recording> file_recording_;
+  // Of the launch or the last attach.
+  Options options_;
+  PerfFiles perf_files_;
 
   // Never held across a call into the JVM.
   std::mutex mutex_;

@@ -31,7 +31,6 @@ void stream_recording(ControlHost& host, const FileDescriptor& client, const Opt
   for (pollfd hang_up{client.get(), POLLRDHUP, 0}; recording->is_active() && poll(&hang_up, 1, 50) <= 0;) {
   }
   recording->stop();
-  host.on_recording_ended();
 }
 
 void serve(ControlHost& host, const FileDescriptor& client) {

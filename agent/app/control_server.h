@@ -14,7 +14,6 @@ class ControlHost {
   virtual Dump dump_for_command(const Options& options) = 0;
   virtual std::shared_ptr<Recording> record_for_command(const Options& options,
                                                         std::shared_ptr<RecordWriter> writer) = 0;
-  virtual void on_recording_ended() = 0;
 };
 
 // Serves for the life of the process. Throws if it cannot start.

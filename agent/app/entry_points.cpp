@@ -1,4 +1,4 @@
-// What the library exports: the JVM's two ways in, and the C API.
+// What the library exports: the JVM's two ways in, the hook of traced methods, and the C API.
 #include <cstdlib>
 
 #include "app/agent.h"
@@ -6,6 +6,7 @@
 #include "jstk.h"
 #include "jvm/function_table.h"
 #include "output/log.h"
+#include "tracing/call_recorder.h"
 
 namespace jstk {
 namespace {
@@ -14,6 +15,11 @@ bool load(JavaVM* vm, const char* text, bool at_launch) {
   return run_logged([&] {
     const Options options = parse_options(text == nullptr ? "" : text);
     Agent::obtain(vm, at_launch).configure(options, at_launch);
+    if (!at_launch && text != nullptr && may_have_lost_a_value(text)) {
+      log(LogLevel::Warn,
+          "the last option has its default value; if you gave jcmd another, put the options in two pairs of "
+          "quotes: '\"...\"'");
+    }
   });
 }
 
@@ -56,6 +62,20 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* /*reserved*
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {
   return jstk::load(vm, options, false) ? JNI_OK : JNI_ERR;
+}
+
+extern "C" JNIEXPORT void JNICALL Java_java_lang_JstkHook_record(JNIEnv* jni, jclass /*hook*/,
+                                                                 jobject outcome, jlong result, jint site,
+                                                                 jlong duration_ns, jlong long0, jlong long1,
+                                                                 jlong long2, jlong long3, jobject object0,
+                                                                 jobject object1, jobject object2,
+                                                                 jobject object3) {
+  jstk::on_hook_call(jni, {outcome,
+                           result,
+                           site,
+                           duration_ns,
+                           {long0, long1, long2, long3},
+                           {object0, object1, object2, object3}});
 }
 
 jvmtiError jstk_GetStackTrace(jvmtiEnv* env, jthread thread, jint start_depth, jint max_frame_count,

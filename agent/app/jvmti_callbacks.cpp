@@ -1,8 +1,7 @@
 #include "app/jvmti_callbacks.h"
 
 #include "app/agent.h"
-#include "core/os/error.h"
-#include "output/log.h"
+#include "jvm/own_environment.h"
 
 namespace jstk {
 namespace {
@@ -12,18 +11,10 @@ void tell(Arguments... arguments) {
   run_logged([&] { (Agent::find()->*Handler)(arguments...); });
 }
 
-void set(jvmtiEnv* jvmti, std::initializer_list<jvmtiEvent> events, bool on) {
-  for (const jvmtiEvent event : events)
-    jvmti->SetEventNotificationMode(on ? JVMTI_ENABLE : JVMTI_DISABLE, event, nullptr);
-}
-
 }  // namespace
 
 jvmtiEnv* open_jvmti_with_callbacks(JavaVM* vm) {
-  jvmtiEnv* jvmti = nullptr;
-  if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_2) != JNI_OK) {
-    throw Error("this JVM offers no JVMTI; use a standard build of HotSpot");
-  }
+  jvmtiEnv* jvmti = new_environment(vm);
   jvmtiCapabilities capabilities{};
   capabilities.can_generate_garbage_collection_events = 1;
   jvmti->AddCapabilities(&capabilities);
@@ -43,16 +34,15 @@ jvmtiEnv* open_jvmti_with_callbacks(JavaVM* vm) {
   callbacks.GarbageCollectionStart = [](jvmtiEnv*) { tell<&Agent::on_gc_event>(true); };
   callbacks.GarbageCollectionFinish = [](jvmtiEnv*) { tell<&Agent::on_gc_event>(false); };
   callbacks.DataDumpRequest = [](jvmtiEnv*) { tell<&Agent::on_quit_signal>(); };
-  // Only as much of the table as every supported JVM has.
-  jvmti->SetEventCallbacks(&callbacks, offsetof(jvmtiEventCallbacks, ObjectFree));
-  set(jvmti, {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH}, true);
+  set_callbacks(jvmti, callbacks);
+  set_events(jvmti, {JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH}, true);
   return jvmti;
 }
 
 void enable_events(jvmtiEnv* jvmti, const WantedEvents& wanted) {
-  set(jvmti, {JVMTI_EVENT_THREAD_START, JVMTI_EVENT_THREAD_END}, wanted.threads);
-  set(jvmti, {JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH}, wanted.gc);
-  set(jvmti, {JVMTI_EVENT_DATA_DUMP_REQUEST}, wanted.quit_signal);
+  set_events(jvmti, {JVMTI_EVENT_THREAD_START, JVMTI_EVENT_THREAD_END}, wanted.threads);
+  set_events(jvmti, {JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH}, wanted.gc);
+  set_events(jvmti, {JVMTI_EVENT_DATA_DUMP_REQUEST}, wanted.quit_signal);
 }
 
 }  // namespace jstk

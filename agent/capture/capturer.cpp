@@ -6,6 +6,7 @@
 #include "capture/guarded_memory.h"
 #include "capture/signal_handler.h"
 #include "core/dump/retry.h"
+#include "core/os/error.h"
 
 namespace jstk {
 namespace {
@@ -31,7 +32,7 @@ WalkResult ended(WalkEnd end) { return {.end = end}; }
 Capturer::Capturer(JvmView& jvm) : jvm_(jvm), pid_(getpid()), pool_(jvm.context) {}
 
 Capture Capturer::capture_self(Address java_thread, std::uint32_t depth) {
-  Capture capture({0, java_thread}, depth, false, settings_);
+  Capture capture({0, java_thread}, depth, CaptureDetail::JavaFrames, settings_);
   if (prepare(capture, pool_.acquire(kDeadline))) {
     Slot& slot = capture.lease_.slot();
     capture.result_ = walk_from_anchor(jvm_.context, slot.request, slot.scratch);
@@ -40,21 +41,28 @@ Capture Capturer::capture_self(Address java_thread, std::uint32_t depth) {
   return capture;
 }
 
+Capture Capturer::capture_self(Address java_thread, std::uint32_t depth, const Registers& caller) {
+  Capture capture({0, java_thread}, depth, CaptureDetail::NativeFrames, settings_);
+  if (prepare(capture, pool_.acquire(kDeadline))) walk_with_rules(capture, caller);
+  counters_.captures.add();
+  return capture;
+}
+
 Capture Capturer::capture(const ThreadRef& thread, std::uint32_t depth) {
-  Capture capture(thread, depth, false, settings_);
+  Capture capture(thread, depth, CaptureDetail::JavaFrames, settings_);
   if (prepare(capture, pool_.acquire(kDeadline))) start(capture);
   finish(capture);
   return capture;
 }
 
-void Capturer::capture_like(const Capture& model, std::span<const ThreadRef> threads,
-                            const StackSource::Receiver& receive) {
+void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, CaptureDetail detail,
+                           CaptureSettings settings, const StackSource::Receiver& receive) {
   constexpr std::size_t kMaxInFlight = Slots::kCount / 4;
   std::deque<std::pair<std::size_t, Capture>> in_flight;
   const auto deliver = [&](std::size_t index, Capture& capture) {
     finish(capture);
     receive(index, {capture.frames(), capture.result_, capture.sleep_,
-                    capture.full_ ? thread_cpu_time(capture.thread_.tid) : -1});
+                    detail == CaptureDetail::Monitors ? thread_cpu_time(capture.thread_.tid) : -1});
   };
   const auto deliver_oldest = [&] {
     deliver(in_flight.front().first, in_flight.front().second);
@@ -65,7 +73,7 @@ void Capturer::capture_like(const Capture& model, std::span<const ThreadRef> thr
     SlotLease lease;
     while (!in_flight.empty() && (in_flight.size() == kMaxInFlight || !(lease = pool_.try_acquire())))
       deliver_oldest();
-    Capture capture(threads[index], model.depth_, model.full_, model.settings_);
+    Capture capture(threads[index], depth, detail, settings);
     if (prepare(capture, lease ? std::move(lease) : pool_.acquire(kDeadline))) start(capture);
     if (capture.signalled_at_) {
       in_flight.emplace_back(index, std::move(capture));
@@ -82,17 +90,19 @@ bool Capturer::prepare(Capture& capture, SlotLease lease) {
     capture.result_ = ended(WalkEnd::Timeout);
     return false;
   }
-  capture.lease_.set_depth(capture.depth_ * (capture.full_ ? 2 : 1));
   WalkRequest& request = capture.lease_.slot().request;
   request.java_thread = capture.thread_.java_thread;
-  request.native_frames = request.monitors = capture.full_;
+  request.native_frames = capture.detail_ != CaptureDetail::JavaFrames;
+  request.monitors = capture.detail_ == CaptureDetail::Monitors;
+  capture.lease_.set_depth(capture.depth_ * (request.monitors ? 2 : 1));
   return true;
 }
 
 void Capturer::start(Capture& capture) {
-  const bool may_read_in_place = !capture.settings_.signal_sleepers;
-  if (may_read_in_place && !capture.full_ && read_java_frames_in_place(capture)) return;
-  if (may_read_in_place && capture.full_ && read_sleeper(capture)) return;
+  const bool is_java_only = capture.detail_ == CaptureDetail::JavaFrames;
+  if (!capture.settings_.signal_sleepers &&
+      (is_java_only ? read_java_frames_in_place(capture) : read_sleeper(capture)))
+    return;
   send_signal(capture);
 }
 
@@ -117,7 +127,7 @@ bool Capturer::should_repeat(Capture& capture) {
 void Capturer::count(const Capture& capture) {
   counters_.captures.add();
   const WalkEnd end = capture.result_.end;
-  const bool is_cut_on_request = end == WalkEnd::DepthLimit && !capture.full_;
+  const bool is_cut_on_request = end == WalkEnd::DepthLimit && capture.detail_ == CaptureDetail::JavaFrames;
   if (end != WalkEnd::Root && !is_cut_on_request) counters_.failed.at(static_cast<std::size_t>(end)).add();
 }
 
@@ -136,8 +146,19 @@ bool Capturer::read_java_frames_in_place(Capture& capture) {
   return false;
 }
 
-bool Capturer::read_sleeper(Capture& capture) {
+// For a thread that stays where it is. Without a pc, the walk starts at the last Java frame.
+void Capturer::walk_with_rules(Capture& capture, const Registers& registers) {
   Slot& slot = capture.lease_.slot();
+  do {
+    capture.result_ = registers.pc != 0
+                          ? walk_from_registers(jvm_.context, slot.request, slot.scratch, registers)
+                          : walk_from_anchor(jvm_.context, slot.request, slot.scratch);
+  } while (capture.result_.wanted_pc != 0 && capture.rule_loads_++ < kMaxRuleLoads &&
+           jvm_.unwind.prepare(capture.result_.wanted_pc));
+  capture.result_.wanted_pc = 0;
+}
+
+bool Capturer::read_sleeper(Capture& capture) {
   for (unsigned attempt = 0; attempt < kInPlaceAttempts; ++attempt) {
     const std::int64_t before = thread_cpu_time(capture.thread_.tid);
     capture.sleep_ = before < 0 ? std::nullopt : jvm_.process.sleep_of(capture.thread_.tid);
@@ -147,29 +168,31 @@ bool Capturer::read_sleeper(Capture& capture) {
     registers.set(Rsp, capture.sleep_->sp);
     // Outside a system call it waits in a page fault, where a signal breaks nothing and tells more.
     if (registers.pc != 0 && capture.sleep_->system_call < 0) break;
-    do {
-      capture.result_ = registers.pc != 0
-                            ? walk_from_registers(jvm_.context, slot.request, slot.scratch, registers)
-                            : walk_from_anchor(jvm_.context, slot.request, slot.scratch);
-    } while (capture.result_.wanted_pc != 0 && capture.rule_loads_++ < kMaxRuleLoads &&
-             jvm_.unwind.prepare(capture.result_.wanted_pc));
-    capture.result_.wanted_pc = 0;
+    walk_with_rules(capture, registers);
     if (thread_cpu_time(capture.thread_.tid) == before) return true;
   }
   capture.sleep_.reset();
   return false;
 }
 
+bool Capturer::claim_signal(int signal) {
+  if (has_capture_handler(signal)) return true;
+  const std::lock_guard lock(install_mutex_);
+  install_capture_handler(pool_.slots(), signal);
+  return has_capture_handler(signal);
+}
+
+void Capturer::require_signal(int signal) {
+  if (!claim_signal(signal))
+    throw Error("other code has taken over the capture signal; choose another with signal=");
+}
+
 void Capturer::send_signal(Capture& capture) {
   const int signal = capture.settings_.signal;
   const pid_t tid = capture.thread_.tid;
-  if (!has_capture_handler(signal)) {
-    const std::lock_guard lock(install_mutex_);
-    install_capture_handler(pool_.slots(), signal);
-    if (!has_capture_handler(signal)) {
-      capture.result_ = ended(WalkEnd::SignalClash);
-      return;
-    }
+  if (!claim_signal(signal)) {
+    capture.result_ = ended(WalkEnd::SignalClash);
+    return;
   }
   // A thread that blocks the signal may be waiting for it with sigwait. Java threads do not, and the check
   // would double the cost of their capture.

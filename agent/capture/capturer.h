@@ -17,12 +17,14 @@ struct CaptureSettings {
   bool signal_sleepers = false;
 };
 
+// Each includes those before it.
+enum class CaptureDetail : std::uint8_t { JavaFrames, NativeFrames, Monitors };
+
 // One request for a stack, and then its answer.
 class Capture {
  public:
-  // A `full` capture has native frames and monitors too.
-  Capture(const ThreadRef& thread, std::uint32_t depth, bool full, CaptureSettings settings)
-      : thread_(thread), depth_(depth), full_(full), settings_(settings) {}
+  Capture(const ThreadRef& thread, std::uint32_t depth, CaptureDetail detail, CaptureSettings settings)
+      : thread_(thread), depth_(depth), detail_(detail), settings_(settings) {}
 
   [[nodiscard]] const WalkResult& result() const { return result_; }
   [[nodiscard]] std::span<const RawFrame> frames() const {
@@ -34,7 +36,7 @@ class Capture {
 
   ThreadRef thread_;
   std::uint32_t depth_;
-  bool full_;
+  CaptureDetail detail_;
   CaptureSettings settings_;
   SlotLease lease_;
   WalkResult result_;
@@ -57,18 +59,21 @@ class Capturer {
   Capture capture_self(Address java_thread, std::uint32_t depth);
   // The Java frames of another thread.
   Capture capture(const ThreadRef& thread, std::uint32_t depth);
-  // The Java frames of many. Running threads are signalled together, so that their waits for a processor
-  // overlap.
+  // The stacks of many. Running threads are signalled together, so that their waits for a processor overlap.
+  void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth, CaptureDetail detail,
+                   CaptureSettings settings, const StackSource::Receiver& receive);
   void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth,
                    const StackSource::Receiver& receive) {
-    capture_like(Capture({}, depth, false, settings_), threads, receive);
+    capture_all(threads, depth, CaptureDetail::JavaFrames, settings_, receive);
   }
+  // The calling thread's, with the native frames from a return address on.
+  Capture capture_self(Address java_thread, std::uint32_t depth, const Registers& caller);
+
+  // For those who have the kernel send the signal. Throws if other code has taken it over.
+  void require_signal(int signal);
 
  private:
-  friend class OwnStacks;
-
-  void capture_like(const Capture& model, std::span<const ThreadRef> threads,
-                    const StackSource::Receiver& receive);
+  bool claim_signal(int signal);
   static bool prepare(Capture& capture, SlotLease lease);
   void start(Capture& capture);
   void finish(Capture& capture);
@@ -76,6 +81,7 @@ class Capturer {
   void count(const Capture& capture);
 
   bool read_java_frames_in_place(Capture& capture);
+  void walk_with_rules(Capture& capture, const Registers& registers);
   bool read_sleeper(Capture& capture);
   void send_signal(Capture& capture);
   void await_answer(Capture& capture);
@@ -96,7 +102,7 @@ class OwnStacks : public StackSource {
 
   void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth,
                    const Receiver& receive) override {
-    capturer_.capture_like(Capture({}, depth, true, settings_), threads, receive);
+    capturer_.capture_all(threads, depth, CaptureDetail::Monitors, settings_, receive);
   }
 
  private:

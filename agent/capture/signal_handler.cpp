@@ -6,6 +6,7 @@
 
 #include <cerrno>
 
+#include "capture/cpu_ticks.h"
 #include "capture/guarded_memory.h"
 #include "capture/signal_chain.h"
 #include "core/walk/walker.h"
@@ -67,9 +68,11 @@ void on_signal(int signal, siginfo_t* info, void* raw_context) {
     pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
   }
   const auto value = reinterpret_cast<std::uintptr_t>(info->si_value.sival_ptr);
-  const bool ours = info->si_code == SI_QUEUE && value >> 32U == kCookie;
-  // A foreign signal may have swallowed one of ours.
-  const bool served = serve_requests(*the_slots.load(), ours ? static_cast<pid_t>(value) : gettid(), context);
+  const bool is_request = info->si_code == SI_QUEUE && value >> 32U == kCookie;
+  const pid_t named = is_request ? static_cast<pid_t>(value) : take_tick(*info, context);
+  const bool ours = named != 0;
+  // Any signal may have swallowed a request.
+  const bool served = serve_requests(*the_slots.load(), ours ? named : gettid(), context);
   // When the user's quota of pending signals is spent, the kernel delivers ours without its details.
   const bool stripped = info->si_code == SI_USER && info->si_pid == 0 && served;
   errno = saved_errno;

@@ -5,6 +5,8 @@
 
 #include <thread>
 
+#include "core/os/semaphore.h"
+
 namespace jstk {
 namespace {
 
@@ -90,10 +92,8 @@ void SlotLease::spin_briefly() const {
 }
 
 bool SlotLease::wait_until(Clock::time_point deadline) {
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(deadline.time_since_epoch());
-  const timespec until{seconds.count(), Duration(deadline.time_since_epoch() - seconds).count()};
   while (!is_owned()) {
-    if (sem_clockwait(&slot().doorbell, CLOCK_MONOTONIC, &until) != 0 && errno != EINTR) return is_owned();
+    if (!await_semaphore(slot().doorbell, deadline)) return is_owned();
   }
   return true;
 }

@@ -9,13 +9,16 @@
 
 namespace jstk {
 
+// The kernel's encoding, as pthread_getcpuclockid makes it from a pthread_t.
+inline clockid_t cpu_clock_of(pid_t tid) {
+  return static_cast<clockid_t>(~static_cast<std::uint32_t>(tid) << 3U | 6U);
+}
+
 // The CPU time of a thread of this process in nanoseconds, or -1 if it has exited. It stands still exactly
 // as long as the thread does not run.
 inline std::int64_t thread_cpu_time(pid_t tid) {
-  // The kernel's encoding, as pthread_getcpuclockid makes it from a pthread_t.
-  const auto clock = static_cast<clockid_t>(~static_cast<std::uint32_t>(tid) << 3U | 6U);
   timespec time{};
-  return clock_gettime(clock, &time) == 0 ? time.tv_sec * 1000000000 + time.tv_nsec : -1;
+  return clock_gettime(cpu_clock_of(tid), &time) == 0 ? time.tv_sec * 1000000000 + time.tv_nsec : -1;
 }
 
 // Tells whether a thread has run between two moments. Reading a clock costs more than walking a stack, so

@@ -36,14 +36,58 @@ class DumpTimes {
 
 }  // namespace
 
-std::shared_ptr<Recording> Recording::start(RecordingHost& host, Options options,
+std::shared_ptr<Recording> Recording::start(RecordingHost& host, Options options, Sources sources,
                                             std::shared_ptr<RecordWriter> writer) {
   HeaderRecord header = host.header();
   header.options = options.in_force;
+  for (const auto& source : sources) source->describe(header);
   writer->begin(to_json_line(header), options.max_file_size);
-  auto recording = std::make_shared<Recording>(host, std::move(options), std::move(writer));
+  auto recording =
+      std::make_shared<Recording>(host, std::move(options), std::move(sources), std::move(writer));
   start_agent_thread("dumps", [recording] { recording->run(); });
   return recording;
+}
+
+void Recording::start_sources(JvmView& jvm, Capturer& capturer) {
+  const std::lock_guard lock(stream_mutex_);
+  if (stream_ || !active_ || sources_.empty()) return;
+  stream_ = EventStream::start(jvm, options_, writer_);
+  for (const auto& source : sources_) source->start({jvm, capturer, stream_});
+}
+
+void Recording::connect_sources(const JvmAccess& jvm) {
+  {
+    const std::lock_guard lock(stream_mutex_);
+    if (!stream_ || !active_ || is_connected_.exchange(true)) return;
+  }
+  for (const auto& source : sources_) {
+    try {
+      source->connect(jvm);
+    } catch (const std::exception& error) {
+      notify(LogLevel::Error, error.what());
+    }
+  }
+}
+
+void Recording::disconnect_sources(const JvmAccess& jvm) {
+  if (!is_connected_) return;
+  for (const auto& source : sources_) run_logged([&] { source->disconnect(jvm); });
+  is_connected_ = false;
+}
+
+void Recording::notify(LogLevel level, const std::string& message) {
+  write_notice(*writer_, options_, level, message);
+}
+
+Counts Recording::finish_sources() {
+  Counts totals;
+  const std::lock_guard lock(stream_mutex_);
+  if (stream_) {
+    for (const auto& source : sources_) run_logged([&] { source->finish(totals); });
+    run_logged([&] { stream_->finish(totals); });
+  }
+  active_ = false;
+  return totals;
 }
 
 void Recording::request_dump(std::string reason) {
@@ -95,10 +139,11 @@ void Recording::run() {
     if (reason == "periodic") dump_times.advance();
     lock.lock();
   }
-  active_ = false;
   const bool closes = ending_ == Ending::Close;
   lock.unlock();
-  if (closes) close_file();
+  const Counts totals = finish_sources();
+  run_logged([this] { host_.on_recording_ended(); });
+  if (closes) close_file(totals);
   lock.lock();
   ended_ = true;
   changed_.notify_all();
@@ -108,8 +153,12 @@ void Recording::take_dump(const std::string& reason) {
   if (const std::optional<Dump> dump = host_.dump(options_, reason)) writer_->write(to_json_line(*dump));
 }
 
-void Recording::close_file() {
-  const auto last_line = [stats = host_.stats()](std::uint64_t dropped) mutable {
+void Recording::close_file(const Counts& totals) {
+  const auto last_line = [stats = host_.stats(), totals](std::uint64_t dropped) mutable {
+    for (const auto& [name, count] : totals) {
+      if (stats.totals.back().first != name) stats.totals.emplace_back(name, 0);
+      stats.totals.back().second += count;
+    }
     stats.totals.emplace_back("dropped_records", dropped);
     return to_json_line(stats);
   };

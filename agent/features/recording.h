@@ -1,10 +1,11 @@
-// One stream of records, and the thread that takes its dumps.
+// One stream of records, with its sources and the thread that takes its dumps.
 #pragma once
 
 #include <deque>
 
 #include "core/records/options.h"
 #include "core/records/records.h"
+#include "events/source.h"
 #include "features/watchdog.h"
 #include "output/record_writer.h"
 
@@ -19,14 +20,26 @@ class RecordingHost {
   virtual std::optional<Dump> dump(const Options& options, const std::string& reason) = 0;
   virtual std::vector<ThreadRef> lagging_threads() = 0;
   virtual StatsRecord stats() = 0;
+  // Its sources are still to be disconnected.
+  virtual void on_recording_ended() = 0;
 };
 
 class Recording {
  public:
-  static std::shared_ptr<Recording> start(RecordingHost& host, Options options,
+  using Sources = std::vector<std::shared_ptr<Source>>;
+
+  static std::shared_ptr<Recording> start(RecordingHost& host, Options options, Sources sources,
                                           std::shared_ptr<RecordWriter> writer);
-  Recording(RecordingHost& host, Options options, std::shared_ptr<RecordWriter> writer)
-      : host_(host), options_(std::move(options)), writer_(std::move(writer)) {}
+  Recording(RecordingHost& host, Options options, Sources sources, std::shared_ptr<RecordWriter> writer)
+      : host_(host), options_(std::move(options)), sources_(std::move(sources)), writer_(std::move(writer)) {}
+
+  // Each does its work once. The caller of the last two is attached to the JVM, and is their only one.
+  void start_sources(JvmView& jvm, Capturer& capturer);
+  void connect_sources(const JvmAccess& jvm);
+  void disconnect_sources(const JvmAccess& jvm);
+  [[nodiscard]] bool has_sources() const { return !sources_.empty(); }
+  [[nodiscard]] bool is_connected() const { return is_connected_; }
+  void notify(LogLevel level, const std::string& message);
 
   void request_dump(std::string reason);
   // Takes the dumps that were requested, writes `stats` and closes the file. Waits a bounded time.
@@ -43,13 +56,20 @@ class Recording {
 
   void run();
   void take_dump(const std::string& reason);
-  void close_file();
+  Counts finish_sources();
+  void close_file(const Counts& totals);
   bool end(Ending ending);
 
   RecordingHost& host_;
   const Options options_;
+  const Sources sources_;
   const std::shared_ptr<RecordWriter> writer_;
   std::atomic<bool> active_{true};
+  std::atomic<bool> is_connected_{false};
+
+  std::mutex stream_mutex_;
+  // Null until the sources have started.
+  std::shared_ptr<EventStream> stream_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

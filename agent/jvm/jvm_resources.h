@@ -39,6 +39,31 @@ class LocalFrame {
   bool pushed_;
 };
 
+template <typename T>
+class LocalReference {
+ public:
+  LocalReference(JNIEnv* jni, T reference) : jni_(jni), reference_(reference) {}
+  LocalReference(const LocalReference&) = delete;
+  LocalReference& operator=(const LocalReference&) = delete;
+  ~LocalReference() {
+    if (reference_ != nullptr) jni_->DeleteLocalRef(reference_);
+  }
+
+  [[nodiscard]] T get() const { return reference_; }
+
+ private:
+  JNIEnv* jni_;
+  T reference_;
+};
+
+// None, if the JVM is shutting down.
+class LoadedClasses : private LocalFrame, public JvmtiArray<jclass> {
+ public:
+  LoadedClasses(jvmtiEnv* jvmti, JNIEnv* jni) : LocalFrame(jni), JvmtiArray(jvmti) {
+    jvmti->GetLoadedClasses(&count, &elements);
+  }
+};
+
 // JVMTI may be called while a Java exception is pending, but most of JNI may not.
 class ExceptionSetAside {
  public:
@@ -52,6 +77,8 @@ class ExceptionSetAside {
     jni_->Throw(pending_);
     jni_->DeleteLocalRef(pending_);
   }
+
+  [[nodiscard]] jthrowable get() const { return pending_; }
 
  private:
   JNIEnv* jni_;

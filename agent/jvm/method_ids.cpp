@@ -9,9 +9,8 @@ void MethodIds::start(jvmtiEnv* jvmti, JNIEnv* jni, bool needed) {
   if (needed) needed_ = true;
   if (complete_) return;
   jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_CLASS_PREPARE, nullptr);
-  const LocalFrame frame(jni);
-  JvmtiArray<jclass> classes(jvmti);
-  if (jvmti->GetLoadedClasses(&classes.count, &classes.elements) != JVMTI_ERROR_NONE) return;
+  const LoadedClasses classes(jvmti, jni);
+  if (classes.count == 0) return;
   for (jclass klass : classes.span()) on_class_prepare(jvmti, klass);
   complete_ = true;
 }

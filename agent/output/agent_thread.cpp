@@ -5,7 +5,7 @@
 #include <csignal>
 #include <memory>
 
-#include "core/dump/dump_builder.h"
+#include "core/dump/thread_choice.h"
 #include "core/os/error.h"
 #include "output/log.h"
 

@@ -88,37 +88,33 @@ void RecordFile::write_all(std::string_view text, std::uint64_t offset) {
   }
 }
 
-void RecordFile::append(std::span<const std::string> lines) {
+void RecordFile::append(std::string_view lines) {
   if (!file_) file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
-  std::size_t size = kArrayEnd.size();
-  for (const std::string& line : lines) size += line.size() + 2;
+  if (is_stream_) return write_all(lines, 0);
   std::string text;
-  text.reserve(size);
-  for (const std::string& line : lines) {
-    if (is_array_) text += end_ + text.size() == kArrayBegin.size() ? "\n" : ",\n";
-    text += line;
-    if (!is_array_) text += '\n';
+  text.reserve(lines.size() + lines.size() / 16 + kArrayEnd.size() + 1);
+  for (std::size_t end = 0; is_array_ && (end = lines.find('\n')) != std::string_view::npos;
+       lines.remove_prefix(end + 1)) {
+    text.append(end_ + text.size() == kArrayBegin.size() ? "\n" : ",\n").append(lines.substr(0, end));
   }
+  text += lines;
   const std::string_view tail = is_array_ ? kArrayEnd : "";
   // One write replaces the old closing bracket and adds the new one.
   text += tail;
   try {
     write_all(text, end_);
   } catch (const Error&) {
-    if (!is_stream_ && ftruncate(file_.get(), static_cast<off_t>(end_ + tail.size())) == 0)
-      write_all(tail, end_);
+    if (ftruncate(file_.get(), static_cast<off_t>(end_ + tail.size())) == 0) write_all(tail, end_);
     throw;
   }
   end_ += text.size() - tail.size();
 }
 
-void RecordFile::make_room(std::size_t line_size, std::uint64_t max_size, const std::string& header) {
-  const bool holds_records = end_ > header.size() + 2;
-  if (is_stream_ || !holds_records || end_ + line_size <= max_size) return;
+void RecordFile::rotate() {
+  if (is_stream_) return;
   if (std::rename(path_.c_str(), (path_ + ".1").c_str()) != 0 && errno != ENOENT)
     fail(errno_text(), kChooseAnother);
   open_file();
-  append({&header, 1});
 }
 
 }  // namespace jstk

@@ -1,7 +1,6 @@
 // A file of records that is valid after every write: a JSON array with one record a line, or JSON Lines.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "core/os/file_descriptor.h"
@@ -18,15 +17,13 @@ class RecordFile {
   // JSON Lines to a pipe or socket that is already open.
   explicit RecordFile(FileDescriptor stream) : file_(std::move(stream)), is_stream_(true), is_array_(false) {}
 
-  // Throws if the records did not all go out; a regular file is then as it was before.
-  void append(std::span<const std::string> lines);
-  // If a line of this size would take the file beyond `max_size`, renames it to PATH.1 and starts a new one
-  // with the header.
-  void make_room(std::size_t line_size, std::uint64_t max_size, const std::string& header);
+  // Each line ends with a newline. Throws if they did not all go out; a regular file is then as it was
+  // before.
+  void append(std::string_view lines);
+  // Renames a regular file to PATH.1, and starts a new one.
+  void rotate();
 
   [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] bool is_stream() const { return is_stream_; }
-  [[nodiscard]] std::uint64_t size() const { return end_; }
 
  private:
   void open_file();

@@ -1,9 +1,16 @@
 #include "output/record_writer.h"
 
+#include <algorithm>
+
 #include "output/agent_thread.h"
 #include "output/log.h"
 
 namespace jstk {
+namespace {
+
+constexpr std::size_t kPieceSize = 128U << 10U;
+
+}  // namespace
 
 std::shared_ptr<RecordWriter> RecordWriter::start(RecordFile file) {
   auto writer = std::make_shared<RecordWriter>(std::move(file));
@@ -13,23 +20,65 @@ std::shared_ptr<RecordWriter> RecordWriter::start(RecordFile file) {
 
 void RecordWriter::begin(std::string header, std::uint64_t max_file_size) {
   const std::lock_guard lock(mutex_);
-  queue_.push_back(header);
-  header_ = std::move(header);
+  header_ = std::move(header) + "\n";
   max_file_size_ = max_file_size;
+  enqueue_header(false);
   changed_.notify_all();
 }
 
+// One record may overshoot the bound, or a large dump could never be written.
+bool RecordWriter::has_room() {
+  if (queued_bytes_ < kQueueBytes) return true;
+  ++dropped_;
+  return false;
+}
+
 void RecordWriter::write(std::string line) {
+  line += '\n';
   const std::lock_guard lock(mutex_);
-  if (last_line_) return;
-  // One record may overshoot the bound, or a large dump could never be written.
-  if (queued_bytes_ >= kQueueBytes) {
-    ++dropped_;
-    return;
+  if (last_line_ || !has_room()) return;
+  make_room(line.size());
+  if (line.size() < kPieceSize) {
+    enqueue(line);
+  } else {
+    queued_bytes_ += line.size();
+    file_size_ += line.size();
+    queue_.push_back({std::move(line)});
   }
-  queued_bytes_ += line.size();
-  queue_.push_back(std::move(line));
-  if (queue_.size() == 1) changed_.notify_all();
+  changed_.notify_all();
+}
+
+bool RecordWriter::write_in_part(std::uint64_t part, std::string_view lines) {
+  const std::lock_guard lock(mutex_);
+  if (last_line_) return true;
+  make_room(lines.size());
+  if (part != part_) return false;
+  enqueue(lines);
+  if (queue_.size() > 1) changed_.notify_all();
+  return true;
+}
+
+void RecordWriter::make_room(std::size_t size) {
+  if (file_size_ <= header_.size() || file_size_ + size <= max_file_size_) return;
+  file_size_ = 0;
+  enqueue_header(true);
+}
+
+// The header goes alone, so that it is not lost together with a record that the disk cannot hold.
+void RecordWriter::enqueue_header(bool starts_file) {
+  queue_.push_back({header_, true, starts_file});
+  queued_bytes_ += header_.size();
+  file_size_ += header_.size();
+  ++part_;
+}
+
+void RecordWriter::enqueue(std::string_view lines) {
+  if (queue_.empty() || queue_.back().is_header || queue_.back().lines.size() >= kPieceSize)
+    queue_.emplace_back();
+  queue_.back().lines += lines;
+  queued_bytes_ += lines.size();
+  // An array has a comma more for each.
+  file_size_ += lines.size() + 1;
 }
 
 void RecordWriter::close(std::function<std::string(std::uint64_t)> last_line, Duration patience) {
@@ -45,14 +94,12 @@ void RecordWriter::run() {
   for (bool last = false; !last;) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return !queue_.empty() || last_line_; });
-    std::vector<std::string> batch = std::exchange(queue_, {});
+    std::vector<Piece> batch = std::exchange(queue_, {});
     queued_bytes_ = 0;
-    const std::string header = header_;
-    const std::uint64_t max_file_size = max_file_size_;
     last = batch.empty();
     lock.unlock();
-    if (last) batch.push_back(last_line_(dropped_));
-    write_batch(batch, header, last ? ~std::uint64_t{0} : max_file_size);
+    if (last) batch.push_back({last_line_(dropped_) + "\n"});
+    for (const Piece& piece : batch) write_piece(piece);
   }
   file_ = RecordFile(FileDescriptor());
   const std::lock_guard lock(mutex_);
@@ -60,24 +107,16 @@ void RecordWriter::run() {
   changed_.notify_all();
 }
 
-void RecordWriter::write_batch(std::span<const std::string> lines, const std::string& header,
-                               std::uint64_t max_file_size) {
-  const auto fits = [&](std::uint64_t size) { return file_.is_stream() || size <= max_file_size; };
-  while (!lines.empty()) {
-    std::size_t count = 1;
-    try {
-      file_.make_room(lines[0].size(), max_file_size, header);
-      std::uint64_t size = file_.size() + lines[0].size();
-      // The header goes alone, so that it is not lost together with a record that the disk cannot hold.
-      while (lines[0] != header && count < lines.size() && fits(size += lines[count].size() + 2)) ++count;
-      file_.append(lines.first(count));
-      failing_ = false;
-    } catch (const std::exception& error) {
-      dropped_ += count;
-      if (!std::exchange(failing_, true) && !path_.empty())
-        log(LogLevel::Warn, std::string("dropping records: ") + error.what());
-    }
-    lines = lines.subspan(count);
+void RecordWriter::write_piece(const Piece& piece) {
+  try {
+    if (piece.starts_file) file_.rotate();
+    file_.append(piece.lines);
+    failing_ = false;
+  } catch (const std::exception& error) {
+    dropped_ += std::count(piece.lines.begin(), piece.lines.end(), '\n');
+    ++part_;
+    if (!std::exchange(failing_, true) && !path_.empty())
+      log(LogLevel::Warn, std::string("dropping records: ") + error.what());
   }
 }
 

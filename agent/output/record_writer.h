@@ -2,6 +2,7 @@
 // are counted, and never blocks a caller.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <memory>
@@ -20,9 +21,21 @@ class RecordWriter {
   static std::shared_ptr<RecordWriter> start(RecordFile file);
   explicit RecordWriter(RecordFile file) : path_(file.path()), file_(std::move(file)) {}
 
-  // The header is written now, and again at the top of each file that a rotation starts.
+  // The header is written now, and again at the top of each file that a rotation starts. A stream gets it
+  // again at the same points, so that its reader can rotate.
   void begin(std::string header, std::uint64_t max_file_size);
   void write(std::string line);
+
+  // For lines that refer to earlier ones. The part changes wherever a reader may not have what came before.
+  [[nodiscard]] std::uint64_t part() const { return part_; }
+  // Counts a dropped record if not.
+  bool has_room();
+  // Each line ends with a newline. False, with nothing written, if that part is over. The lines may wait
+  // for a `flush`.
+  bool write_in_part(std::uint64_t part, std::string_view lines);
+  void flush() { changed_.notify_all(); }
+  void count_dropped(std::uint64_t count) { dropped_ += count; }
+
   // Writes what is queued, then the line made from the number of dropped records. Waits no longer than
   // `patience` for that.
   void close(std::function<std::string(std::uint64_t)> last_line, Duration patience);
@@ -30,16 +43,27 @@ class RecordWriter {
   [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
+  struct Piece {
+    std::string lines;
+    bool is_header = false;
+    bool starts_file = false;
+  };
+
+  void make_room(std::size_t size);
+  void enqueue_header(bool starts_file);
+  void enqueue(std::string_view lines);
   void run();
-  void write_batch(std::span<const std::string> lines, const std::string& header,
-                   std::uint64_t max_file_size);
+  void write_piece(const Piece& piece);
 
   const std::string path_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<std::string> queue_;
-  std::size_t queued_bytes_ = 0;
+  std::vector<Piece> queue_;
+  std::atomic<std::size_t> queued_bytes_{0};
+  // With what is still queued.
+  std::uint64_t file_size_ = 0;
+  std::atomic<std::uint64_t> part_{1};
   std::string header_;
   std::uint64_t max_file_size_ = 0;
   std::function<std::string(std::uint64_t)> last_line_;

@@ -1,7 +1,10 @@
 // The commands. Each returns whether the caller has a complete result, or throws why there is none.
 #pragma once
 
-#include "render/record_printer.h"
+#include <stdexcept>
+
+#include "profile/report_settings.h"
+#include "render/dump_text.h"
 
 namespace jstk {
 
@@ -36,9 +39,16 @@ struct PrintCommand {
   PrintStyle style;
 };
 
+struct ReportCommand {
+  std::vector<std::string> files;
+  std::string output;
+  ReportSettings settings;
+};
+
 bool list_jvms();
 bool run(const DumpCommand& command);
-bool run(const RecordCommand& command);
+bool run(const RecordCommand& given);
 bool run(const PrintCommand& command);
+bool run(const ReportCommand& command);
 
 }  // namespace jstk

@@ -5,63 +5,34 @@
 #include <sys/wait.h>
 
 #include <csignal>
-#include <fstream>
 
 #include "attach/agent_client.h"
 #include "attach/load_agent.h"
 #include "commands/commands.h"
+#include "commands/destination.h"
 #include "core/os/error.h"
 #include "core/os/socket.h"
 #include "core/records/control.h"
 #include "core/records/options.h"
 #include "core/records/text.h"
-#include "output/record_file.h"
 
 namespace jstk {
 namespace {
 
 using namespace std::chrono_literals;
 
-// Takes the agent's stream of lines to the file, or to the screen.
-class Destination {
- public:
-  Destination(const std::string& path, std::uint64_t max_size)
-      : printer_(out_, {.json = path == "-"}), max_size_(max_size) {
-    if (!path.empty() && path != "-") file_.emplace(path);
-  }
-
-  void take_lines(std::string& received) {
-    // Only the new bytes can hold a line's end, and a dump may be many megabytes.
-    if (received.find('\n', std::exchange(searched_, received.size())) == std::string::npos) return;
-    std::vector<std::string> lines = split(received, '\n');
-    received = std::move(lines.back());
-    searched_ = received.size();
-    lines.pop_back();
-    for (const std::string& line : lines) take(line);
-    out_.flush();
-  }
-
-  std::optional<std::uint64_t> dropped;
-
- private:
-  void take(const std::string& line) {
-    if (header_.empty()) header_ = line;
-    dropped = dropped_records_in(line);
-    if (!file_) {
-      printer_.print(line);
-      return;
-    }
-    if (!dropped) file_->make_room(line.size(), max_size_, header_);
-    file_->append({&line, 1});
-  }
-
-  Output out_;
-  RecordPrinter printer_;
-  std::optional<RecordFile> file_;
-  std::uint64_t max_size_;
-  std::string header_;
-  std::size_t searched_ = 0;
-};
+// The defaults that suit what the user is after. The user's own options come later, and so win.
+std::string with_defaults(const RecordCommand& command) {
+  const Options given = parse_options(command.options);
+  const std::string format = format_of_file(command.output);
+  std::string defaults;
+  if (!format.empty()) defaults = given.wall ? "dump=off," : "dump=off,cpu,";
+  if (format.empty() ? command.output.empty() && given.traces() : format != "perfetto")
+    defaults += "dump=off,events=none,";
+  // The agent then says what each pattern has matched.
+  if (given.traces() && !command.launch.empty()) defaults += "log=info,";
+  return defaults + command.options;
+}
 
 FileDescriptor catch_signals(std::initializer_list<int> signals) {
   sigset_t set;
@@ -76,7 +47,7 @@ void follow(const FileDescriptor& stream, std::string received, Destination& des
             const FileDescriptor& signals, const std::function<void()>& on_signal) {
   std::array<pollfd, 2> sources = {pollfd{stream.get(), POLLIN, 0}, pollfd{signals.get(), POLLIN, 0}};
   int patience_ms = -1;
-  for (destination.take_lines(received); !destination.dropped; destination.take_lines(received)) {
+  for (destination.take_lines(received); !destination.has_ended(); destination.take_lines(received)) {
     if (poll(sources.data(), sources.size(), patience_ms) == 0) return;
     if (sources[1].revents != 0) {
       sources[1].fd = -1;
@@ -85,13 +56,6 @@ void follow(const FileDescriptor& stream, std::string received, Destination& des
     }
     if (sources[0].revents != 0 && !receive_some(stream, received, Clock::now() + 1s)) return;
   }
-}
-
-bool is_complete(std::optional<std::uint64_t> dropped) {
-  if (!dropped) tell_user("the recording broke off before its end; what came until then is kept");
-  if (dropped > 0U)
-    tell_user(std::to_string(*dropped) + " records were dropped; record fewer events, or to a faster disk");
-  return dropped == 0U;
 }
 
 bool record_running(const RecordCommand& command) {
@@ -107,13 +71,13 @@ bool record_running(const RecordCommand& command) {
   }
   const Options options = parse_options(command.options);
   AgentReply reply = ask_agent(*target, kRecordRequest, command.options);
-  Destination destination(path, options.max_file_size);
+  Destination destination(path, options);
   const FileDescriptor signals = catch_signals({SIGINT, SIGTERM, SIGHUP});
   if (isatty(STDERR_FILENO) != 0)
     tell_user("recording process " + std::to_string(target->pid) + "; Ctrl-C ends it");
   follow(reply.socket, std::move(reply.received), destination, signals,
          [&] { shutdown(reply.socket.get(), SHUT_WR); });
-  return is_complete(destination.dropped);
+  return destination.finish();
 }
 
 [[noreturn]] void become_jvm(std::vector<std::string> words, const std::string& agent_option) {
@@ -130,21 +94,14 @@ bool record_running(const RecordCommand& command) {
   _exit(127);
 }
 
-std::optional<std::uint64_t> dropped_records_in_file(const std::string& path) {
-  std::ifstream file(path, std::ios::ate);
-  file.seekg(std::max<std::streamoff>(0, file.tellg() - std::streamoff{8192}));
-  std::optional<std::uint64_t> dropped;
-  for (std::string line; std::getline(file, line);)
-    dropped = line == "]" ? dropped : dropped_records_in(line);
-  return dropped;
-}
-
 // The agent writes the file itself, so the recording goes on if this command dies.
 bool record_launch(const RecordCommand& command) {
   const std::string library = find_agent_library(command.agent_library);
   if (library.find('=') != std::string::npos)
     throw Error("the JVM cannot load " + library + "; move it to a path without '='");
-  const bool is_live = command.output.empty() || command.output == "-";
+  const bool is_live =
+      command.output.empty() || command.output == "-" || !format_of_file(command.output).empty();
+  if (is_live) Output{command.output};
   std::array<int, 2> ends = {-1, -1};
   if (is_live && pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: " + errno_text());
   const FileDescriptor stream(ends[0]);
@@ -161,8 +118,8 @@ bool record_launch(const RecordCommand& command) {
     become_jvm(command.launch, "-agentpath:" + library + "=file=" + file + "," + command.options);
   }
   close(ends[1]);
-  Destination screen(command.output == "-" ? "-" : "", 0);
-  if (is_live) follow(stream, "", screen, child_exit, [] {});
+  Destination destination(is_live ? path : "", parse_options("file=-," + command.options));
+  if (is_live) follow(stream, "", destination, child_exit, [] {});
   int status = 0;
   waitpid(child, &status, 0);
   if (status != 0) {
@@ -171,13 +128,14 @@ bool record_launch(const RecordCommand& command) {
   }
   struct stat written {};
   const bool is_file = !is_live && stat(path.c_str(), &written) == 0 && S_ISREG(written.st_mode);
-  return status == 0 &&
-         (is_live ? is_complete(screen.dropped) : !is_file || is_complete(dropped_records_in_file(path)));
+  return (is_live ? destination.finish() : !is_file || Destination::is_complete_file(path)) && status == 0;
 }
 
 }  // namespace
 
-bool run(const RecordCommand& command) {
+bool run(const RecordCommand& given) {
+  RecordCommand command = given;
+  command.options = with_defaults(given);
   if (command.launch.empty()) return record_running(command);
   if (command.launch[0] != "java" && !command.launch[0].ends_with("/java")) {
     throw UsageError(

@@ -1,7 +1,7 @@
 #include "remote/remote_stacks.h"
 
 #include "core/dump/retry.h"
-#include "core/walk/walker.h"
+#include "core/dump/source_walk.h"
 #include "remote/hold_thread.h"
 
 namespace jstk {
@@ -34,9 +34,8 @@ Stack RemoteStacks::capture(const ThreadRef& thread) {
 
 WalkResult RemoteStacks::walk(const ThreadRef& thread, const Registers& registers) {
   jvm_.vm.source().refresh();
-  SourceMemory memory(jvm_.vm.source());
-  return Walker<SourceMemory>(memory, jvm_.context, {thread.java_thread, true, frames_, true}, scratch_)
-      .from_registers(registers);
+  return walk_source(jvm_.vm.source(), jvm_.context, {thread.java_thread, true, frames_, true}, scratch_,
+                     registers);
 }
 
 // Changes whenever the thread runs. It starts with the CPU time, if the kernel keeps scheduler statistics.

@@ -22,7 +22,7 @@ Output::Output(const std::string& path) : path_(path == "-" ? "" : path) {
     file_ = FileDescriptor(mkostemp(partial_path_.data(), O_CLOEXEC));
   }
   if (!file_) fail();
-  has_colour_ = isatty(file_.get()) != 0 && std::getenv("NO_COLOR") == nullptr;
+  has_colour_ = is_terminal() && std::getenv("NO_COLOR") == nullptr;
 }
 
 Output::~Output() {

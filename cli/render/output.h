@@ -24,6 +24,8 @@ class Output {
   void flush();
   void finish();
 
+  [[nodiscard]] bool is_terminal() const { return isatty(file_.get()) != 0; }
+
   // With colour on a terminal only.
   [[nodiscard]] std::string bold(const std::string& text) const { return coloured("1", text); }
   [[nodiscard]] std::string dim(const std::string& text) const { return coloured("2", text); }

@@ -1,148 +1,125 @@
 #include "render/record_printer.h"
 
-#include "core/os/error.h"
-#include "core/records/json.h"
-#include "core/records/records.h"
+#include <fmt/format.h>
+
+#include "core/records/text.h"
+#include "read/record_values.h"
 
 namespace jstk {
 namespace {
 
-std::string text_in(const Json& json, const char* name) { return json.value(name, ""); }
-std::uint64_t address_in(const Json& json, const char* name) {
-  return std::strtoull(text_in(json, name).c_str(), nullptr, 16);
+// Takes a member out, since those that remain are shown as they are.
+Json take_member(Json& record, const char* name) {
+  const auto member = record.find(name);
+  if (member == record.end()) return {};
+  Json value = std::move(*member);
+  record.erase(member);
+  return value;
 }
 
-// It may be absent, null, or a string because of its size.
-std::int64_t integer_in(const Json& json, const char* name, std::int64_t otherwise = 0) {
-  const auto member = json.find(name);
-  if (member == json.end() || member->is_null()) return otherwise;
-  return member->is_string() ? std::strtoll(member->get<std::string>().c_str(), nullptr, 10)
-                             : member->get<std::int64_t>();
+std::string plain(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : json_text(value);
 }
 
-Lock lock_from(const Json& json) { return {address_in(json, "address"), text_in(json, "class")}; }
-
-Frame frame_from(const Json& json) {
-  const std::string kind = text_in(json, "kind");
-  Frame frame;
-  if (kind != "java")
-    frame.kind =
-        kind == "native" ? Frame::Kind::Native : (kind == "gap" ? Frame::Kind::Gap : Frame::Kind::Stub);
-  frame.name = text_in(json, "method") + text_in(json, "symbol") + text_in(json, "reason");
-  frame.file = text_in(json, "file");
-  frame.line = json.value("line", 0);
-  frame.class_name = text_in(json, "class");
-  frame.mode = text_in(json, "mode");
-  frame.approximate = json.value("approximate", false);
-  frame.library = text_in(json, "library");
-  frame.library_offset = address_in(json, "offset");
-  return frame;
+std::string value_text(const Json& value) {
+  if (!value.is_object()) return json_text(value);
+  if (value.contains("enum")) return text_in(value, "class") + "." + text_in(value, "enum");
+  if (value.contains("string"))
+    return json_text(value["string"]) + fmt::format("\u2026({})", integer_in(value, "length"));
+  if (value.contains("message")) return text_in(value, "class") + ": " + plain(value["message"]);
+  return text_in(value, "class") + (value.contains("identity") ? "@" + text_in(value, "identity") : "");
 }
 
-ThreadDump thread_from(const Json& json, std::vector<Frame>& frames) {
-  ThreadDump thread;
-  thread.name = text_in(json, "name");
-  thread.id = integer_in(json, "id");
-  thread.tid = static_cast<std::int32_t>(integer_in(json, "tid"));
-  thread.state = text_in(json, "state");
-  thread.state_detail = text_in(json, "state_detail");
-  thread.daemon = json.value("daemon", false);
-  thread.priority = json.value("priority", 0);
-  thread.is_virtual = json.value("virtual", false);
-  if (json.contains("carrier")) thread.carrier = text_in(json, "carrier");
-  thread.details_missing = json.value("details_missing", false);
-  thread.cpu_time_ns = integer_in(json, "cpu_time_ns", -1);
-  thread.system_call = text_in(json, "system_call");
-  thread.holds_up_safepoint = json.value("holds_up_safepoint", false);
-  thread.end = text_in(json, "end");
-  if (const auto wait = json.find("waits_for"); wait != json.end()) {
-    const std::size_t kind = std::find(kWaitKindNames.begin(), kWaitKindNames.end(), text_in(*wait, "kind")) -
-                             kWaitKindNames.begin();
-    thread.wait = {static_cast<Wait::Kind>(kind % kWaitKindNames.size()), lock_from(*wait),
-                   integer_in(*wait, "owner_id"), text_in(*wait, "owner")};
+std::string list_text(const Json& values) {
+  std::vector<std::string> texts;
+  for (const Json& value : values) texts.push_back(value_text(value));
+  return "(" + join(texts, ", ") + ")";
+}
+
+// As it would be written in Java or C.
+std::string call_text(Json& record) {
+  std::string text;
+  if (record.contains("function")) {
+    std::vector<std::string> arguments;
+    const Json named = take_member(record, "args");
+    for (const auto& [name, value] : named.items()) arguments.push_back(name + "=" + plain(value));
+    text = " " + plain(take_member(record, "function")) + "(" + join(arguments, ", ") + ")";
   }
-  for (const Json& held : json.value("monitors", Json::array()))
-    thread.monitors.push_back({held.value("frame", 0U), lock_from(held)});
-  for (const Json& frame : json.at("frames")) {
-    thread.frames.push_back(static_cast<std::uint32_t>(frames.size()));
-    frames.push_back(frame_from(frame));
+  if (record.contains("arguments")) {
+    text += " " + plain(take_member(record, "class"));
+    text += "." + plain(take_member(record, "method"));
+    text += list_text(take_member(record, "arguments"));
+    record.erase("signature");
   }
-  return thread;
-}
-
-Dump dump_from(const Json& json) {
-  Dump dump;
-  dump.time_us = integer_in(json, "time_us");
-  dump.reason = text_in(json, "reason");
-  dump.via = text_in(json, "via");
-  dump.virtual_threads_missing = json.value("virtual_threads_missing", false);
-  for (const Json& thread : json.at("threads")) dump.threads.push_back(thread_from(thread, dump.frames));
-  // Names need not be unique, so a member is the thread of that name that waits for the next.
-  for (const Json& names : json.at("deadlocks")) {
-    std::vector<std::size_t>& cycle = dump.deadlocks.emplace_back();
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const auto member =
-          std::find_if(dump.threads.begin(), dump.threads.end(), [&](const ThreadDump& thread) {
-            const bool is_taken =
-                std::find(cycle.begin(), cycle.end(), &thread - dump.threads.data()) != cycle.end();
-            return !is_taken && names[i] == thread.name && thread.wait &&
-                   names[(i + 1) % names.size()] == thread.wait->owner;
-          });
-      if (member != dump.threads.end()) cycle.push_back(member - dump.threads.begin());
-    }
-  }
-  return dump;
-}
-
-// Every field is shown, so that the records of later releases print too.
-std::string event_line(const Json& record) {
-  std::string line = time_text(integer_in(record, "time_us"), true) + " " + text_in(record, "type");
-  for (const auto& [name, value] : record.items()) {
-    if (name != "type" && name != "time_us") line += " " + name + "=" + json_text(value);
-  }
-  return printable(line) + "\n";
+  if (record.contains("return")) text += " = " + value_text(take_member(record, "return"));
+  if (record.contains("throws")) text += " throws " + value_text(take_member(record, "throws"));
+  text += " in " + duration_text(integer_in(record, "duration_ns"));
+  text += " on " + json_text(take_member(record, "thread"));
+  if (record.contains("caller")) text += " from " + function_name(frame_from(take_member(record, "caller")));
+  for (const char* name : {"duration_ns", "thread_id", "tid"}) record.erase(name);
+  return text;
 }
 
 }  // namespace
 
-bool RecordPrinter::print(std::string_view record_text) {
-  try {
-    const Json record = Json::parse(record_text);
-    const auto type = record.at("type").get<std::string>();
-    if (type == "header") jvm_version_ = text_in(record, "jvm_version");
-    if (type == "header" && integer_in(record, "format") > kFormatVersion) {
-      throw Error("the recording has format " + json_text(record["format"]) + "; read it with jstk " +
-                  text_in(record, "jstk_version") + " or later");
-    }
-    if (!style_.types.empty() &&
-        std::find(style_.types.begin(), style_.types.end(), type) == style_.types.end())
-      return true;
-    if (style_.json) {
-      out_ << json_text(record) << "\n";
-    } else if (type == "dump") {
-      Dump dump = dump_from(record);
-      dump.jvm_version = jvm_version_.empty() ? "version unknown" : jvm_version_;
-      write_jstack_text(out_, dump, style_.text);
-    } else {
-      out_ << event_line(record);
-    }
-    return true;
-  } catch (const Json::exception&) {
-    return false;
+void RecordPrinter::take(const std::string& type, Json& record) {
+  remember(type, record);
+  const bool is_asked_for = std::find(style_.types.begin(), style_.types.end(), type) != style_.types.end();
+  if (!is_asked_for && (!style_.types.empty() || type == "frame" || type == "stack")) return;
+  fill_in_frames(record);
+  if (style_.json) {
+    out_ << json_text(record) << "\n";
+  } else if (type == "dump") {
+    Dump dump = dump_from(record);
+    dump.jvm_version = jvm_version_.empty() ? "version unknown" : jvm_version_;
+    write_jstack_text(out_, dump, style_.text);
+  } else {
+    print_event(type, record);
   }
 }
 
-bool RecordPrinter::print_array(std::string_view text) {
-  const Json records = Json::parse(text, nullptr, false);
-  if (records.is_object()) return print(text);
-  return records.is_array() && std::all_of(records.begin(), records.end(),
-                                           [this](const Json& record) { return print(json_text(record)); });
+void RecordPrinter::remember(const std::string& type, const Json& record) {
+  if (type == "header") {
+    jvm_version_ = text_in(record, "jvm_version");
+    frames_.clear();
+    stacks_.clear();
+  } else if (type == "frame") {
+    Json& frame = frames_[integer_in(record, "id")] = record;
+    for (const char* name : {"type", "time_us", "id"}) frame.erase(name);
+  } else if (type == "stack") {
+    stacks_[integer_in(record, "id")] = {record.at("frames").get<std::vector<std::int64_t>>(),
+                                         text_in(record, "end")};
+  }
 }
 
-std::optional<std::uint64_t> dropped_records_in(std::string_view record_text) {
-  if (!record_text.starts_with(R"({"type":"stats")")) return std::nullopt;
-  const Json record = Json::parse(record_text, nullptr, false);
-  return record.is_object() ? std::optional(integer_in(record, "dropped_records")) : std::nullopt;
+void RecordPrinter::fill_in_frames(Json& record) const {
+  if (!record.contains("stack") || record.contains("frames")) return;
+  const auto stack = stacks_.find(integer_in(record, "stack"));
+  record["end"] = stack == stacks_.end() ? "not_in_file" : stack->second.end;
+  Json& frames = record["frames"] = Json::array();
+  if (stack == stacks_.end()) return;
+  for (const std::int64_t id : stack->second.frames) {
+    const auto frame = frames_.find(id);
+    frames.push_back(frame != frames_.end() ? frame->second
+                                            : Json{{"kind", "gap"}, {"reason", "not_in_file"}});
+  }
+}
+
+// Every field is shown, so that the records of later releases print too.
+void RecordPrinter::print_event(const std::string& type, Json& record) {
+  std::string line = time_text(integer_in(record, "time_us"), true) + " " + type;
+  const Json frames = record.contains("stack") ? take_member(record, "frames") : Json();
+  const std::string end = frames.is_null() ? "root" : plain(take_member(record, "end"));
+  if (type == "call" || type == "jni") line += call_text(record);
+  for (const auto& [name, value] : record.items()) {
+    if (name != "type" && name != "time_us" && name != "stack") line += " " + name + "=" + json_text(value);
+  }
+  out_ << printable(line) << "\n";
+  for (const Json& json : frames) {
+    const Frame frame = frame_from(json);
+    if (!style_.text.java_only || frame.kind == Frame::Kind::Java) out_ << jstack_line(out_, frame);
+  }
+  if (end != "root") out_ << "\t(the stack stops short: " << printable(end) << ")\n";
 }
 
 }  // namespace jstk

@@ -1,35 +1,34 @@
 // Prints the records of a recording, from a file or as they arrive.
 #pragma once
 
-#include <vector>
+#include <unordered_map>
 
+#include "read/record_reader.h"
 #include "render/dump_text.h"
 
 namespace jstk {
 
-struct PrintStyle {
-  bool json = false;
-  // Empty for all.
-  std::vector<std::string> types;
-  TextStyle text;
-};
-
-class RecordPrinter {
+class RecordPrinter : public RecordSink {
  public:
   RecordPrinter(Output& out, PrintStyle style) : out_(out), style_(std::move(style)) {}
 
-  // Returns false if the text is not a record. Throws if it is the header of a later format.
-  bool print(std::string_view record_text);
-  // For a recording that another tool has laid out anew. Returns false if the text is not one.
-  bool print_array(std::string_view text);
+  void take(const std::string& type, Json& record) override;
 
  private:
+  struct KnownStack {
+    std::vector<std::int64_t> frames;
+    std::string end;
+  };
+
+  void remember(const std::string& type, const Json& record);
+  void fill_in_frames(Json& record) const;
+  void print_event(const std::string& type, Json& record);
+
   Output& out_;
   PrintStyle style_;
   std::string jvm_version_;
+  std::unordered_map<std::int64_t, Json> frames_;
+  std::unordered_map<std::int64_t, KnownStack> stacks_;
 };
-
-// From the text of a `stats` record; empty for any other.
-std::optional<std::uint64_t> dropped_records_in(std::string_view record_text);
 
 }  // namespace jstk

@@ -50,6 +50,20 @@ HARNESS(void, Natives_pollBusily)(JNIEnv*, jclass) {
   }
 }
 
+HARNESS(void, Natives_burn)(JNIEnv*, jclass, jlong nanoseconds) {
+  const auto used = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+  };
+  for (const jlong end = used() + nanoseconds; used() < end;) {
+  }
+}
+
+HARNESS(void, Natives_askLength)(JNIEnv* jni, jclass, jintArray array, jint times) {
+  for (; times > 0; --times) jni->GetArrayLength(array);
+}
+
 HARNESS(void, Natives_callBack)(JNIEnv* jni, jclass, jobject runnable) { call_back(jni, runnable, "run"); }
 HARNESS(jint, Natives_holding)(JNIEnv*, jclass) { return arrived; }
 HARNESS(void, Natives_releaseSpinners)(JNIEnv*, jclass) { released = true; }

@@ -34,7 +34,7 @@ TEST_CASE_METHOD(Folder, "a file is valid after every write, also after one that
   const std::string name = path / "out.json";
   RecordFile file(name);
   CHECK(text_of(name) == "[\n]\n");
-  file.append(std::vector<std::string>{"1", "2"});
+  file.append("1\n2\n");
   CHECK(text_of(name) == "[\n1,\n2\n]\n");
 
   rlimit limit{};
@@ -44,14 +44,14 @@ TEST_CASE_METHOD(Folder, "a file is valid after every write, also after one that
   setrlimit(RLIMIT_FSIZE, &small);
   bool failed = false;
   try {
-    file.append(std::vector{std::string(100, '7')});
+    file.append(std::string(100, '7') + "\n");
   } catch (const std::exception&) {
     failed = true;
   }
   setrlimit(RLIMIT_FSIZE, &limit);
   CHECK(failed);
   CHECK(text_of(name) == "[\n1,\n2\n]\n");
-  file.append(std::vector<std::string>{"3"});
+  file.append("3\n");
   CHECK(text_of(name) == "[\n1,\n2,\n3\n]\n");
 }
 
@@ -60,7 +60,7 @@ TEST_CASE("a reader that stalls costs records, and each one is counted") {
   REQUIRE(pipe(ends.data()) == 0);
   const FileDescriptor input(ends[0]);
   const auto writer = RecordWriter::start(RecordFile(FileDescriptor(ends[1])));
-  writer->begin("header", 1000);
+  writer->begin("header", 1U << 30U);
   constexpr long kRecords = 20000;
   for (long i = 0; i < kRecords; ++i) writer->write(std::string(999, 'x'));
 

@@ -12,7 +12,7 @@ TEST_CASE("options parse") {
       parse_options("a b.json,dump=1.5s,events=gc,threads=pool-*+main,maxsize=2k,signal=PROF,interpose,");
   CHECK(options.file == "a b.json");
   CHECK(options.dump_period == 1500ms);
-  CHECK((options.gc_events && !options.thread_events && options.interpose));
+  CHECK((options.wants(VmEvent::Gc) && !options.wants(VmEvent::Thread) && options.interpose));
   CHECK(options.max_file_size == 2048);
   CHECK(options.signal == SIGPROF);
   CHECK((options.wants_thread("pool-1") && options.wants_thread("main") && !options.wants_thread("main2")));

@@ -94,7 +94,9 @@ TEST_CASE("native frames get demangled names, and none where no symbol covers th
   Frame header;
   function.library_offset = pc - library->load_address;
   header.library_offset = 10;
-  name_native_frames(*library, state->process, state->memory, {&function, &header});
+  LibrarySymbols symbols(*library, state->process, state->memory);
+  symbols.describe(function);
+  symbols.describe(header);
   CHECK_THAT(function.name, ContainsSubstring("::realign_and_raise(unsigned long)"));
   CHECK(function.symbol_offset == 3);
   CHECK(header.name.empty());

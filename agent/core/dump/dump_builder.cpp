@@ -1,7 +1,5 @@
 #include "core/dump/dump_builder.h"
 
-#include <unordered_set>
-
 #include "core/dump/deadlocks.h"
 #include "core/dump/unmounted_threads.h"
 #include "core/os/system_calls.h"
@@ -22,7 +20,7 @@ class DumpBuilder {
   Dump build(StackSource& stacks, bool with_unmounted) {
     // An ordinary safepoint is reached in far less time than this.
     lagging_ = jvm_.safepoints.lagging_for(std::chrono::milliseconds(100));
-    const std::vector<ThreadRef> threads = choose_threads();
+    const std::vector<ThreadRef> threads = choose_threads(jvm_.process, objects_, java_threads_, options_);
     stacks.capture_all(threads, options_.depth,
                        [&](std::size_t index, const Stack& stack) { add(index, threads[index], stack); });
     std::stable_sort(entries_.begin(), entries_.end(),
@@ -45,36 +43,6 @@ class DumpBuilder {
     ThreadRef source;
     ThreadDump thread;
   };
-
-  std::vector<ThreadRef> choose_threads() {
-    const std::vector<pid_t> tids = jvm_.process.threads();
-    std::unordered_set<pid_t> unclaimed(tids.begin(), tids.end());
-    std::vector<ThreadRef> chosen;
-    for (const ThreadRef& thread : java_threads_) {
-      if (unclaimed.erase(thread.tid) != 0 && is_wanted(thread)) chosen.push_back(thread);
-    }
-    for (const pid_t tid : tids) {
-      if (!unclaimed.contains(tid)) continue;
-      const std::string name = jvm_.process.thread_name(tid);
-      if (!name.starts_with(kOwnThreadPrefix) && options_.wants_thread(name)) chosen.push_back({tid, 0});
-    }
-    return chosen;
-  }
-
-  bool is_wanted(const ThreadRef& thread) {
-    if (options_.thread_patterns.empty()) return true;
-    bool wanted = false;
-    objects_.read_steadily([&] {
-      wanted = false;
-      for (const Address object :
-           {live_thread_object(objects_, thread), objects_.thread_at(thread.java_thread).virtual_thread()}) {
-        ThreadDump described;
-        if (object != 0) describe_thread(objects_, object, described);
-        wanted = wanted || (object != 0 && options_.wants_thread(described.name));
-      }
-    });
-    return wanted;
-  }
 
   void add(std::size_t order, const ThreadRef& source, const Stack& stack) {
     if (stack.result.end == WalkEnd::ThreadExited) return;
@@ -111,7 +79,7 @@ class DumpBuilder {
     std::uint32_t shown = 0;
     bool is_innermost = true;
     for (const RawFrame& frame : frames) {
-      shown += FrameTable::is_shown(frame) ? 1 : 0;
+      shown += is_shown(frame) ? 1 : 0;
       if (frame.kind != FrameKind::Monitor) continue;
       HeldMonitor held{shown - 1, lock_at(frame.subject, walk.heap_epoch)};
       const bool is_awaited = thread.wait && thread.wait->kind != Wait::Kind::Park &&

@@ -3,12 +3,9 @@
 
 #include "core/dump/jvm_view.h"
 #include "core/dump/stack_source.h"
-#include "core/records/options.h"
+#include "core/dump/thread_choice.h"
 
 namespace jstk {
-
-// The kernel's names of the agent's own threads start with this, and dumps leave them out.
-inline constexpr std::string_view kOwnThreadPrefix = "jstk-";
 
 // Only a dump for this reason, which the command asks for, lists unmounted virtual threads.
 inline constexpr std::string_view kCommandReason = "command";

@@ -37,6 +37,8 @@ struct Frame {
   bool interrupted = false;
 };
 
+inline constexpr std::array kFrameKindNames = {"java", "native", "stub", "gap"};
+
 // An object that serves as a lock. Its address holds until a collection moves it.
 struct Lock {
   std::uint64_t address = 0;

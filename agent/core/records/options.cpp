@@ -42,12 +42,34 @@ void set_dump(Options& options, const std::string& value) {
 }
 
 void set_events(Options& options, const std::string& value) {
-  options.thread_events = options.gc_events = false;
+  // The first are in the order of VmEvent.
+  const std::vector<std::string> names = {"thread",  "gc",        "class", "compile",
+                                          "monitor", "exception", "all",   "none"};
+  options.events.clear();
   for (const std::string& name : split(value, '+')) {
-    parse_choice(name, {"thread", "gc", "all", "none"});
-    options.thread_events = options.thread_events || name == "thread" || name == "all";
-    options.gc_events = options.gc_events || name == "gc" || name == "all";
+    const std::size_t chosen = parse_choice(name, names);
+    for (std::size_t event = 0; names[event] != "all"; ++event) {
+      if (event == chosen || name == "all") options.events.push_back(static_cast<VmEvent>(event));
+    }
   }
+}
+
+std::optional<Duration> parse_interval(const std::string& value) {
+  if (value == "off") return std::nullopt;
+  const Duration interval = parse_duration(value);
+  if (interval < std::chrono::microseconds(100) || interval > std::chrono::hours(1))
+    throw Error("expected an interval from 100us to 1h");
+  return interval;
+}
+
+void add_traced_methods(Options& options, const std::string& value) {
+  if (value == "off") return options.traced_methods.clear();
+  for (const std::string& pattern : split(value, '+')) options.traced_methods.emplace_back(pattern);
+}
+
+void set_threshold(Options& options, const std::string& value) {
+  const bool is_zero = value == "0" || value == "0us" || value == "0ms" || value == "0s";
+  options.threshold = is_zero ? Duration() : parse_duration(value);
 }
 
 // Only signals that neither HotSpot nor the JDK's libraries use, and that no fault raises.
@@ -58,12 +80,12 @@ void set_signal(Options& options, const std::string& value) {
   options.signal = numbers[parse_choice(value.starts_with("SIG") ? value : "SIG" + value, names)];
 }
 
-void set_depth(Options& options, const std::string& value) {
-  constexpr std::uint32_t kMaxDepth = 1000000;
-  const auto [rest, error] = std::from_chars(value.data(), value.data() + value.size(), options.depth);
-  if (error != std::errc() || *rest != '\0' || options.depth == 0 || options.depth > kMaxDepth) {
-    throw Error("expected a whole number from 1 to 1000000");
-  }
+std::uint32_t parse_count(const std::string& value, std::uint32_t most) {
+  std::uint32_t count = 0;
+  const auto [rest, error] = std::from_chars(value.data(), value.data() + value.size(), count);
+  if (error != std::errc() || *rest != '\0' || count == 0 || count > most)
+    throw Error("expected a whole number from 1 to " + std::to_string(most));
+  return count;
 }
 
 void set_max_size(Options& options, const std::string& value) {
@@ -92,7 +114,7 @@ void apply_option(Options& options, const std::string& item) {
   if (spec == specs.end()) {
     throw Error("unknown option '" + name + "'; did you mean '" + nearest(name, option_names()) + "'?");
   }
-  const std::string value = equals == std::string::npos ? "" : item.substr(equals + 1);
+  const std::string value = equals == std::string::npos ? spec->implied : item.substr(equals + 1);
   if (spec->value.empty() && equals != std::string::npos) throw Error("option '" + name + "' takes no value");
   if (!spec->value.empty() && value.empty()) {
     throw Error("option '" + name + "' needs a value, as in " + name + "=" + spec->value +
@@ -105,7 +127,9 @@ void apply_option(Options& options, const std::string& item) {
   } catch (const Error& error) {
     throw Error("bad value in '" + item + "': " + error.what());
   }
-  options.in_force[spec - specs.begin()].second = spec->value.empty() ? "on" : value;
+  std::string& in_force = options.in_force[spec - specs.begin()].second;
+  const bool adds_up = name == "trace" && in_force != "off" && value != "off";
+  in_force = spec->value.empty() ? "on" : (adds_up ? in_force + "+" + value : value);
 }
 
 }  // namespace
@@ -116,13 +140,40 @@ const std::vector<OptionSpec>& option_specs() {
   static const auto& specs = *new std::vector<OptionSpec>{
       {"file", "FILE", "", "where records go", [](Options& o, Value v) { o.file = v; }},
       {"dump", "DUR", "doubling", "period of dumps, or off", set_dump},
-      {"events", "LIST", "thread+gc", "of thread and gc, or all or none", set_events},
+      {"events", "LIST", "thread+gc", "of thread, gc, class, compile, monitor and exception, or all or none",
+       set_events},
       {"watchdog", "DUR", "2s", "dump when a safepoint has been pending this long, or off",
        [](Options& o, Value v) {
          o.watchdog = v == "off" ? std::nullopt : std::optional(parse_duration(v));
        }},
+      {"cpu", "DUR", "off", "sample each thread by its CPU time",
+       [](Options& o, Value v) { o.cpu = parse_interval(v); }, "10ms"},
+      {"cpuclock", "CLOCK", "auto", "auto, perf or timer",
+       [](Options& o, Value v) {
+         o.cpu_clock = static_cast<CpuClock>(parse_choice(v, {"auto", "perf", "timer"}));
+       }},
+      {"wall", "DUR", "off", "sample each thread by elapsed time",
+       [](Options& o, Value v) { o.wall = parse_interval(v); }, "50ms"},
+      {"trace", "PATTERN", "off",
+       "record calls of Java methods, such as com.shop.Cart.add(int); may be repeated", add_traced_methods},
+      {"jni", "LIST", "off", "record calls of JNI functions whose name matches",
+       [](Options& o, Value v) { o.traced_jni = v == "off" ? std::vector<std::string>() : split(v, '+'); },
+       "*"},
+      {"threshold", "DUR", "0", "leave out shorter calls and waits", set_threshold},
+      {"rate", "N", "1000", "records a second for each traced name, or off",
+       [](Options& o, Value v) { o.rate = v == "off" ? 0 : parse_count(v, 1000000000); }},
+      {"stacks", "on|off", "on", "whether calls and events get a stack",
+       [](Options& o, Value v) {
+         o.event_stacks = parse_choice(v, {"on", "off"}) == 0;
+       }},
+      {"perfmap", "", "off", "name generated code for perf in /tmp/perf-PID.map",
+       [](Options& o, Value) { o.perf_map = true; }},
+      {"jitdump", "DIR", "off", "write generated code and its lines for perf inject to DIR/jit-PID.dump",
+       [](Options& o, Value v) { o.jitdump_folder = v == "off" ? "" : v; }, "/tmp"},
       {"threads", "LIST", "*", "only threads whose name matches",
-       [](Options& o, Value v) { o.thread_patterns = split(v, '+'); }},
+       [](Options& o, Value v) {
+         o.thread_patterns = v == "*" ? std::vector<std::string>() : split(v, '+');
+       }},
       {"interpose", "", "off", "give later agents jstk's stack functions",
        [](Options& o, Value) { o.interpose = true; }},
       {"capture", "MODE", "auto", "auto, or signal to wake sleeping threads too",
@@ -130,7 +181,8 @@ const std::vector<OptionSpec>& option_specs() {
          o.signal_sleepers = parse_choice(v, {"auto", "signal"}) == 1;
        }},
       {"signal", "NAME", "SIGTRAP", "the capture signal", set_signal},
-      {"depth", "N", "2048", "frames kept of each stack", set_depth},
+      {"depth", "N", "2048", "frames kept of each stack",
+       [](Options& o, Value v) { o.depth = parse_count(v, 1000000); }},
       {"duration", "DUR", "never", "stop recording after this long",
        [](Options& o, Value v) {
          o.duration = v == "never" ? std::nullopt : std::optional(parse_duration(v));
@@ -138,12 +190,16 @@ const std::vector<OptionSpec>& option_specs() {
       {"maxsize", "SIZE", "256m", "rotate the file at this size", set_max_size},
       {"log", "LEVEL", "warn", "debug, info, warn, error or off",
        [](Options& o, Value v) {
-         o.log_level = static_cast<LogLevel>(parse_choice(v, {"debug", "info", "warn", "error", "off"}));
+         o.log_level = static_cast<LogLevel>(parse_choice(v, {kLogLevelNames.begin(), kLogLevelNames.end()}));
        }},
       {"logfile", "FILE", "", "where diagnostics go instead of stderr",
        [](Options& o, Value v) { o.log_file = v; }},
   };
   return specs;
+}
+
+bool Options::wants(VmEvent event) const {
+  return std::find(events.begin(), events.end(), event) != events.end();
 }
 
 bool Options::wants_thread(std::string_view name) const {
@@ -152,10 +208,34 @@ bool Options::wants_thread(std::string_view name) const {
                      [name](const auto& pattern) { return matches_wildcard(pattern, name); });
 }
 
+std::vector<std::string> split_options(std::string_view text) {
+  std::vector<std::string> items;
+  bool is_open = false;
+  for (const std::string& part : split(text, ',')) {
+    if (is_open) {
+      items.back() += "," + part;
+    } else {
+      items.push_back(part);
+    }
+    const std::size_t last = part.find_last_of("()");
+    if (last != std::string::npos) is_open = items.back().starts_with("trace=") && part[last] == '(';
+  }
+  return items;
+}
+
+bool may_have_lost_a_value(std::string_view text) {
+  const std::string last = split(text, ',').back();
+  return text.find('=') == std::string_view::npos &&
+         std::any_of(option_specs().begin(), option_specs().end(),
+                     [&](const OptionSpec& spec) { return spec.name == last && !spec.implied.empty(); });
+}
+
 Options parse_options(std::string_view text) {
+  if (text.size() > kMaxOptionsSize)
+    throw Error("the options are longer than 60 KB; use wildcards to shorten them");
   Options options;
   for (const OptionSpec& spec : option_specs()) options.in_force.emplace_back(spec.name, spec.by_default);
-  const std::vector<std::string> items = split(text, ',');
+  const std::vector<std::string> items = split_options(text);
   for (const std::string& item : items) {
     if (!item.empty())
       apply_option(options, &item == items.data() && is_file_name(item) ? "file=" + item : item);

@@ -1,6 +1,7 @@
 // The agent's options.
 #pragma once
 
+#include <array>
 #include <csignal>
 #include <optional>
 #include <string>
@@ -8,11 +9,18 @@
 #include <vector>
 
 #include "core/os/clock.h"
+#include "core/records/method_pattern.h"
 
 namespace jstk {
 
 enum class LogLevel : std::uint8_t { Debug, Info, Warn, Error, Off };
+inline constexpr std::array kLogLevelNames = {"debug", "info", "warn", "error", "off"};
 enum class DumpSchedule : std::uint8_t { Doubling, Periodic, Off };
+
+enum class CpuClock : std::uint8_t { Auto, Perf, Timer };
+enum class VmEvent : std::uint8_t { Thread, Gc, Class, Compile, Monitor, Exception };
+
+inline constexpr std::size_t kMaxOptionsSize = 60U << 10U;
 
 struct Options {
   // Empty to stand by.
@@ -20,8 +28,19 @@ struct Options {
   DumpSchedule dump_schedule = DumpSchedule::Doubling;
   Duration dump_period{};
   std::optional<Duration> watchdog = std::chrono::seconds(2);
-  bool thread_events = true;
-  bool gc_events = true;
+  std::vector<VmEvent> events = {VmEvent::Thread, VmEvent::Gc};
+  std::optional<Duration> cpu;
+  CpuClock cpu_clock = CpuClock::Auto;
+  std::optional<Duration> wall;
+  std::vector<MethodPattern> traced_methods;
+  std::vector<std::string> traced_jni;
+  Duration threshold{};
+  // Records a second for each traced name; zero for no limit.
+  std::uint32_t rate = 1000;
+  bool event_stacks = true;
+  bool perf_map = false;
+  // Empty for none.
+  std::string jitdump_folder;
   std::vector<std::string> thread_patterns;
   bool interpose = false;
   bool signal_sleepers = false;
@@ -34,6 +53,9 @@ struct Options {
   // Every option with the value in force, as text.
   std::vector<std::pair<std::string, std::string>> in_force;
 
+  [[nodiscard]] bool traces() const { return !traced_methods.empty() || !traced_jni.empty(); }
+  [[nodiscard]] bool wants(VmEvent event) const;
+  [[nodiscard]] bool wants_all_threads() const { return thread_patterns.empty(); }
   [[nodiscard]] bool wants_thread(std::string_view name) const;
 };
 
@@ -44,9 +66,17 @@ struct OptionSpec {
   std::string by_default;
   std::string help;
   void (*apply)(Options&, const std::string&);
+  // What the name alone stands for, if the value may be left out.
+  std::string implied;
 };
 
 const std::vector<OptionSpec>& option_specs();
+
+// The options one by one. Commas inside a traced method's parentheses separate nothing.
+std::vector<std::string> split_options(std::string_view text);
+
+// Whether this could be what jcmd leaves of unquoted options: all before their first `=`.
+bool may_have_lost_a_value(std::string_view text);
 
 // These throw an Error that names the bad part and what would be valid.
 Options parse_options(std::string_view text);

@@ -1,6 +1,7 @@
 #include "core/records/records.h"
 
 #include "core/records/json.h"
+#include "core/records/json_writer.h"
 #include "core/records/text.h"
 
 namespace jstk {
@@ -12,34 +13,6 @@ Json object_of(const Counts& counts) {
   Json object = Json::object();
   for (const auto& [name, count] : counts) object[name] = count;
   return object;
-}
-
-Json frame_json(const Frame& frame) {
-  Json json;
-  switch (frame.kind) {
-    case Frame::Kind::Gap: return {{"kind", "gap"}, {"reason", frame.name}};
-    case Frame::Kind::Stub: return {{"kind", "stub"}, {"symbol", frame.name}, {"pc", hex(frame.pc)}};
-    case Frame::Kind::Native:
-      json["kind"] = "native";
-      if (!frame.name.empty()) json["symbol"] = frame.name;
-      json["library"] = frame.library;
-      json["offset"] = hex(frame.library_offset);
-      json["pc"] = hex(frame.pc);
-      break;
-    case Frame::Kind::Java:
-      json = {{"kind", "java"},
-              {"class", frame.class_name},
-              {"method", frame.name},
-              {"signature", frame.signature}};
-      if (frame.method_id != 0) json["method_id"] = hex(frame.method_id);
-      json["location"] = frame.location;
-      break;
-  }
-  if (!frame.file.empty()) json["file"] = frame.file;
-  if (frame.line > 0) json["line"] = frame.line;
-  if (!frame.mode.empty()) json["mode"] = frame.mode;
-  if (frame.approximate) json["approximate"] = true;
-  return json;
 }
 
 Json wait_json(const Wait& wait) {
@@ -91,6 +64,33 @@ void close_array(std::string& text) {
 
 }  // namespace
 
+std::string to_json(const Frame& frame) {
+  std::string text = "{";
+  JsonWriter json(text);
+  json.key("kind").string(kFrameKindNames.at(static_cast<std::size_t>(frame.kind)));
+  switch (frame.kind) {
+    case Frame::Kind::Gap: json.key("reason").string(frame.name); break;
+    case Frame::Kind::Stub: json.key("symbol").string(frame.name).key("pc").address(frame.pc); break;
+    case Frame::Kind::Native:
+      if (!frame.name.empty()) json.key("symbol").string(frame.name);
+      json.key("library").string(frame.library).key("offset").address(frame.library_offset);
+      json.key("pc").address(frame.pc);
+      break;
+    case Frame::Kind::Java:
+      json.key("class").string(frame.class_name).key("method").string(frame.name);
+      json.key("signature").string(frame.signature);
+      if (frame.method_id != 0) json.key("method_id").address(frame.method_id);
+      json.key("location").integer(frame.location);
+      break;
+  }
+  if (!frame.file.empty()) json.key("file").string(frame.file);
+  if (frame.line > 0) json.key("line").integer(frame.line);
+  if (!frame.mode.empty()) json.key("mode").string(frame.mode);
+  if (frame.approximate) json.key("approximate").boolean(true);
+  json.raw("}");
+  return text;
+}
+
 std::string to_json_line(const HeaderRecord& record) {
   Json json = record_of("header", record.time_us);
   json["format"] = kFormatVersion;
@@ -98,6 +98,7 @@ std::string to_json_line(const HeaderRecord& record) {
   json["jstk_version"] = JSTK_VERSION;
   json["jvm_version"] = record.jvm_version;
   json["java_version"] = record.java_version;
+  if (!record.cpu_clock.empty()) json["cpu_clock"] = record.cpu_clock;
   for (const auto& [name, value] : record.options) json["options"][name] = value;
   return json_text(json);
 }
@@ -130,7 +131,7 @@ std::string to_json_line(const StatsRecord& record) {
 void write_json_line(const Dump& dump, const std::function<void(std::string_view)>& write) {
   std::vector<std::string> frames;
   frames.reserve(dump.frames.size());
-  for (const Frame& frame : dump.frames) frames.push_back(json_text(frame_json(frame)) + ",");
+  for (const Frame& frame : dump.frames) frames.push_back(to_json(frame) + ",");
 
   Json head = record_of("dump", dump.time_us);
   head["reason"] = dump.reason;

@@ -8,6 +8,13 @@
 namespace jstk {
 
 inline constexpr int kFormatVersion = 1;
+inline constexpr std::array kRecordTypes = {"header",       "dump",      "thread_start",
+                                            "thread_end",   "gc",        "class_load",
+                                            "class_unload", "compile",   "monitor_contended",
+                                            "monitor_wait", "exception", "call",
+                                            "jni",          "sample",    "frame",
+                                            "stack",        "match",     "notice",
+                                            "summary",      "stats"};
 
 using Counts = std::vector<std::pair<std::string, std::uint64_t>>;
 
@@ -17,6 +24,7 @@ struct HeaderRecord {
   std::string jvm_version;
   std::int32_t java_version = 0;
   std::vector<std::pair<std::string, std::string>> options;
+  std::string cpu_clock;
 };
 
 struct ThreadRecord {
@@ -40,6 +48,8 @@ struct StatsRecord {
   Counts failed_walks;
   Counts jvm_fallbacks;
 };
+
+std::string to_json(const Frame& frame);
 
 // Without the line end.
 std::string to_json_line(const HeaderRecord& record);

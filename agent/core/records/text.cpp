@@ -59,22 +59,34 @@ std::string from_modified_utf8(std::string_view bytes) {
   return from_utf16(units);
 }
 
+std::string from_java_bytes(std::string_view bytes, bool is_latin1) {
+  std::u16string units(bytes.size() / (is_latin1 ? 1 : 2), u'\0');
+  if (is_latin1) {
+    std::transform(bytes.begin(), bytes.end(), units.begin(),
+                   [](char byte) { return static_cast<std::uint8_t>(byte); });
+  } else {
+    bytes.copy(reinterpret_cast<char*>(units.data()), units.size() * 2);
+  }
+  return from_utf16(units);
+}
+
 std::string hex(std::uint64_t value) {
   std::array<char, 18> digits{'0', 'x'};
   return {digits.data(), std::to_chars(digits.begin() + 2, digits.end(), value, 16).ptr};
 }
 
 bool matches_wildcard(std::string_view pattern, std::string_view text) {
-  const std::vector<std::string> parts = split(pattern, '*');
-  if (parts.size() == 1) return pattern == text;
-  if (!text.starts_with(parts.front())) return false;
-  text.remove_prefix(parts.front().size());
-  for (std::size_t i = 1; i + 1 < parts.size(); ++i) {
-    const std::size_t at = text.find(parts[i]);
+  std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == text;
+  if (!text.starts_with(pattern.substr(0, star))) return false;
+  text.remove_prefix(star);
+  for (pattern.remove_prefix(star + 1); (star = pattern.find('*')) != std::string_view::npos;
+       pattern.remove_prefix(star + 1)) {
+    const std::size_t at = text.find(pattern.substr(0, star));
     if (at == std::string_view::npos) return false;
-    text.remove_prefix(at + parts[i].size());
+    text.remove_prefix(at + star);
   }
-  return text.ends_with(parts.back());
+  return text.ends_with(pattern);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {

@@ -8,9 +8,11 @@
 
 namespace jstk {
 
-// Both yield valid UTF-8, with U+FFFD for a lone surrogate or a broken sequence.
+// These yield valid UTF-8, with U+FFFD for a lone surrogate or a broken sequence.
 std::string from_utf16(std::u16string_view units);
 std::string from_modified_utf8(std::string_view bytes);
+// The content of a String's array.
+std::string from_java_bytes(std::string_view bytes, bool is_latin1);
 
 // With the 0x prefix.
 std::string hex(std::uint64_t value);

@@ -16,15 +16,9 @@ std::string JavaObjects::text_of(Address string) {
   const bool has_bytes = fields.string_coder != kAbsent;
   const bool latin1 = has_bytes && memory.u8(string + fields.string_coder) == 0;
   const std::size_t count = has_bytes && !latin1 ? length / 2 : length;
-  std::u16string units(std::min(count, kMaxUnits), u'\0');
-  const std::string bytes = memory.bytes(array + fields.byte_array_data, units.size() * (latin1 ? 1 : 2));
-  if (latin1) {
-    std::transform(bytes.begin(), bytes.end(), units.begin(),
-                   [](char byte) { return static_cast<std::uint8_t>(byte); });
-  } else {
-    std::memcpy(units.data(), bytes.data(), bytes.size());
-  }
-  return from_utf16(count > kMaxUnits ? units + u"\u2026" : units);
+  const std::string bytes =
+      memory.bytes(array + fields.byte_array_data, std::min(count, kMaxUnits) * (latin1 ? 1 : 2));
+  return from_java_bytes(bytes, latin1) + (count > kMaxUnits ? "\u2026" : "");
 }
 
 Address JavaObjects::reference_named(Address object, std::string_view field) {

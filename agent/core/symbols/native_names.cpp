@@ -3,8 +3,7 @@
 #include <cxxabi.h>
 
 #include <cstdlib>
-
-#include "core/os/elf_symbols.h"
+#include <span>
 
 namespace jstk {
 namespace {
@@ -22,38 +21,49 @@ bool is_plainer(const std::string& name, const std::string& other) {
                               std::pair(other.find_first_not_of('_'), other.size());
 }
 
-void apply_table(const SymbolTable& table, const std::vector<Frame*>& frames) {
-  table.for_each([&](const Elf64_Sym& symbol) {
-    const unsigned type = ELF64_ST_TYPE(symbol.st_info);
-    if (type != STT_FUNC && type != STT_NOTYPE) return;
-    auto frame = std::partition_point(frames.begin(), frames.end(), [&](const Frame* f) {
-      return instruction_offset(*f) < symbol.st_value;
-    });
-    std::string name;
-    for (; frame != frames.end() && instruction_offset(**frame) - symbol.st_value < symbol.st_size; ++frame) {
-      if (name.empty()) {
-        name = table.name_of(symbol);
-        name.resize(std::min(name.find('@'), name.size()));
-      }
-      if (!is_plainer(name, (*frame)->name)) continue;
-      (*frame)->name = name;
-      (*frame)->symbol_offset = (*frame)->library_offset - symbol.st_value;
-    }
-  });
-}
-
 }  // namespace
 
-void name_native_frames(const Library& library, const Process& process, MemorySource& memory,
-                        std::vector<Frame*> frames) {
-  std::sort(frames.begin(), frames.end(), [](const Frame* left, const Frame* right) {
-    return instruction_offset(*left) < instruction_offset(*right);
+LibrarySymbols::LibrarySymbols(const Library& library, const Process& process, MemorySource& memory)
+    : library_(library),
+      memory_(memory),
+      build_id_(build_id_of(library, memory)),
+      table_(SymbolTable::in_file_of(library, process, memory)) {
+  if (!table_) table_ = SymbolTable::exported_by(library, memory);
+  if (!table_) return;
+  table_->for_each([&](const Elf64_Sym& symbol) {
+    const unsigned type = ELF64_ST_TYPE(symbol.st_info);
+    const bool fits = symbol.st_size != 0 && (symbol.st_value | symbol.st_size) >> 32U == 0;
+    if (fits && (type == STT_FUNC || type == STT_NOTYPE)) {
+      functions_.push_back({static_cast<std::uint32_t>(symbol.st_value),
+                            static_cast<std::uint32_t>(symbol.st_size), symbol.st_name});
+    }
   });
-  std::optional<SymbolTable> table = SymbolTable::in_file_of(library, process, memory);
-  if (!table) table = SymbolTable::exported_by(library, memory);
-  if (table) apply_table(*table, frames);
-  const bool still_mapped = SourceMemory(memory).word(library.fingerprint_address) == library.fingerprint;
-  for (Frame* frame : frames) frame->name = still_mapped ? demangle(frame->name) : "";
+  std::sort(functions_.begin(), functions_.end(),
+            [](const Function& left, const Function& right) { return left.start < right.start; });
+}
+
+void LibrarySymbols::describe(Frame& frame) {
+  // Symbols may have aliases or lie inside each other, but not many.
+  constexpr std::ptrdiff_t kReach = 16;
+  frame.library_path = library_.path;
+  frame.build_id = build_id_;
+  const Address offset = instruction_offset(frame);
+  const auto after =
+      std::partition_point(functions_.begin(), functions_.end(),
+                           [offset](const Function& function) { return function.start <= offset; });
+  for (const Function& function : std::span(after - std::min(kReach, after - functions_.begin()), after)) {
+    if (offset - function.start >= function.size) continue;
+    const auto [known, is_new] = names_.try_emplace(function.name);
+    if (is_new) {
+      const std::string name = table_->name_of({.st_name = function.name});
+      const bool still_mapped =
+          SourceMemory(memory_).word(library_.fingerprint_address) == library_.fingerprint;
+      if (still_mapped) known->second = demangle(name.substr(0, name.find('@')));
+    }
+    if (!is_plainer(known->second, frame.name)) continue;
+    frame.name = known->second;
+    frame.symbol_offset = frame.library_offset - function.start;
+  }
 }
 
 }  // namespace jstk

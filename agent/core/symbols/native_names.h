@@ -1,15 +1,34 @@
 // Names native frames from ELF symbol tables.
 #pragma once
 
-#include "core/os/libraries.h"
+#include "core/os/elf_symbols.h"
 #include "core/records/dump.h"
 
 namespace jstk {
 
-// Fills in `name` and `symbol_offset` of frames that all lie in `library`, in one pass over its symbols. A
-// frame that no symbol covers keeps an empty name; the nearest symbol would often be the wrong one.
-void name_native_frames(const Library& library, const Process& process, MemorySource& memory,
-                        std::vector<Frame*> frames);
+class LibrarySymbols {
+ public:
+  LibrarySymbols(const Library& library, const Process& process, MemorySource& memory);
+
+  // Fills in what the library tells about a frame with its `library_offset`. A frame that no symbol covers
+  // keeps an empty name; the nearest symbol would often be the wrong one.
+  void describe(Frame& frame);
+
+ private:
+  struct Function {
+    std::uint32_t start;
+    std::uint32_t size;
+    std::uint32_t name;
+  };
+
+  const Library library_;
+  MemorySource& memory_;
+  const std::string build_id_;
+  std::optional<SymbolTable> table_;
+  // By start. Names are read only when needed, since libjvm's take several megabytes.
+  std::vector<Function> functions_;
+  std::unordered_map<std::uint32_t, std::string> names_;
+};
 
 // Where the frame's current instruction is in its library's file.
 inline Address instruction_offset(const Frame& frame) {

@@ -159,15 +159,20 @@ UnwindRule rule_for(Target& target, void* state, Range code) {
 
 struct Rows {
   Target& target;
+  KnownRules& known;
   const std::function<void(Address, const UnwindRule&)>& report;
   Address end;
 };
 
-int on_row(void* token, void* state, std::size_t /*state_size*/, unw_word_t begin, unw_word_t end) noexcept {
+int on_row(void* token, void* state, std::size_t state_size, unw_word_t begin, unw_word_t end) noexcept {
   Rows& rows = *static_cast<Rows*>(token);
   if (begin >= end) return 0;
   try {
-    rows.report(begin, rule_for(rows.target, state, {begin, end}));
+    const std::string_view key(static_cast<const char*>(state), state_size);
+    auto known = rows.known.find(key);
+    if (known == rows.known.end())
+      known = rows.known.emplace(key, rule_for(rows.target, state, {begin, end})).first;
+    rows.report(begin, known->second);
   } catch (const std::bad_alloc&) {
     return -UNW_ENOMEM;
   }
@@ -190,12 +195,12 @@ Address FunctionList::start_of(std::uint32_t index) const {
 }
 
 void read_unwind_rules(const Library& library, MemorySource& memory, std::uint32_t first, std::uint32_t last,
-                       const std::function<void(Address, const UnwindRule&)>& report) {
+                       KnownRules& known, const std::function<void(Address, const UnwindRule&)>& report) {
   const FunctionList functions(library, memory);
   Target target{library, functions, memory};
   for (std::uint32_t index = first; index < last && address_space() != nullptr; ++index) {
     target.pc = functions.start_of(index);
-    Rows rows{target, report, target.pc};
+    Rows rows{target, known, report, target.pc};
     unw_cursor_t cursor;
     if (unw_init_remote(&cursor, address_space(), &target) == 0)
       unw_reg_states_iterate(&cursor, on_row, &rows);

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <unordered_map>
 
 #include "core/os/libraries.h"
 #include "core/walk/unwind_index.h"
@@ -25,9 +26,15 @@ class FunctionList {
   std::uint32_t size_ = 0;
 };
 
+// Restating a rule is the dear part, and a library has few different ones. They go by libunwind's bytes.
+struct RuleStateHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+using KnownRules = std::unordered_map<std::string, UnwindRule, RuleStateHash, std::equal_to<>>;
+
 // Reports each rule of the functions [first, last) with the address from which it holds, in rising order.
 // Where a function ends or cannot be read, that is a rule of kind None.
 void read_unwind_rules(const Library& library, MemorySource& memory, std::uint32_t first, std::uint32_t last,
-                       const std::function<void(Address, const UnwindRule&)>& report);
+                       KnownRules& known, const std::function<void(Address, const UnwindRule&)>& report);
 
 }  // namespace jstk

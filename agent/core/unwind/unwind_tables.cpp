@@ -62,7 +62,7 @@ class UnwindTables::LibraryTable {
     std::map<UnwindRule, std::uint32_t> numbers;
     const std::uint32_t first = index * kFunctionsPerChunk;
     const std::uint32_t last = std::min(first + kFunctionsPerChunk, functions_.size());
-    read_unwind_rules(*library_, memory_, first, last, [&](Address pc, const UnwindRule& rule) {
+    read_unwind_rules(*library_, memory_, first, last, known_rules_, [&](Address pc, const UnwindRule& rule) {
       const auto [entry, is_new] = numbers.emplace(rule, chunk.rules.size());
       if (is_new) chunk.rules.push_back(rule);
       while (!chunk.rows.empty() && chunk.rows.back().pc >= offset_of(pc)) chunk.rows.pop_back();
@@ -83,6 +83,7 @@ class UnwindTables::LibraryTable {
   std::vector<std::uint32_t> starts_;
   std::vector<std::atomic<const UnwindChunk*>> published_;
   std::deque<Chunk> chunks_;
+  KnownRules known_rules_;
   UnwindLibrary view_;
 };
 

@@ -1,5 +1,5 @@
 // Builds and owns what an UnwindIndex points to. Nothing is read before a walk has asked for it, since all
-// of libjvm would take a seventh of a second. Any thread may call, but no signal handler.
+// of libjvm would take up to a second. Any thread may call, but no signal handler.
 #pragma once
 
 #include <memory>

@@ -8,6 +8,7 @@ namespace {
 
 ThreadLayout describe_threads(const VmTables& tables) {
   ThreadLayout thread;
+  thread.size = tables.offset({"sizeof JavaThread"});
   thread.anchor = tables.offset({"JavaThread::_anchor"});
   thread.anchor_sp = tables.offset({"JavaFrameAnchor::_last_Java_sp"});
   thread.anchor_pc = tables.offset({"JavaFrameAnchor::_last_Java_pc"});
@@ -175,6 +176,12 @@ Vm::Vm(MemorySource& source, const SymbolLookup& lookup)
 bool Vm::is_running() const {
   // The reference handler and the finalizer start after the main thread has set up java.lang.
   return SourceMemory(source()).i32(tables.address({"Threads::_number_of_threads"})) >= 3;
+}
+
+// JDK 9 added GetModule, 21 IsVirtualThread, and 24 GetStringUTFLengthAsLong.
+std::size_t Vm::jni_slot_count() const {
+  const auto since = [this](int version) { return tables.version() >= version ? 1 : 0; };
+  return 233 + since(9) + since(21) + since(24);
 }
 
 void Vm::resolve_running() {

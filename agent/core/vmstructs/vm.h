@@ -74,6 +74,9 @@ class Vm {
   // Adds what exists only once the JVM has generated its code and loaded its first classes.
   void resolve_running();
 
+  // The entries of the JNI function table, the reserved ones included.
+  [[nodiscard]] std::size_t jni_slot_count() const;
+
   [[nodiscard]] MemorySource& source() const { return tables.source(); }
 
   const VmTables tables;

@@ -17,6 +17,7 @@ struct Range {
   Address begin = 0;
   Address end = 0;
 
+  [[nodiscard]] constexpr Address size() const { return end - begin; }
   [[nodiscard]] constexpr bool contains(Address address) const { return address - begin < end - begin; }
   bool operator==(const Range&) const = default;
 };

@@ -73,7 +73,8 @@ struct RawFrame {
   Address pc;
   // The Method, or a stub's name.
   Address subject;
-  // Tells later whether `subject` is still the same thing: see Methods::identity.
+  // Tells later whether `subject` is still the same thing: see Methods::identity. For native code it is the
+  // library's fingerprint.
   std::uint64_t identity;
   std::int32_t bci;
   FrameKind kind;
@@ -81,6 +82,16 @@ struct RawFrame {
 
   bool operator==(const RawFrame&) const = default;
 };
+
+struct RawFrameHash {
+  std::size_t operator()(const RawFrame& frame) const {
+    return (frame.pc * 31 + frame.subject) * 31 + frame.bci;
+  }
+};
+
+constexpr bool is_shown(const RawFrame& frame) {
+  return frame.kind != FrameKind::ContinuationEntry && frame.kind != FrameKind::Monitor;
+}
 
 struct WalkResult {
   WalkEnd end = WalkEnd::Root;

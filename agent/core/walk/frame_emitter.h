@@ -34,8 +34,8 @@ class FrameEmitter {
     return true;
   }
 
-  bool emit_native(Address pc, std::uint8_t flags) {
-    return emit_other({pc, 0, 0, 0, FrameKind::Native, flags});
+  bool emit_native(Address pc, Address library_fingerprint, std::uint8_t flags) {
+    return emit_other({pc, 0, library_fingerprint, 0, FrameKind::Native, flags});
   }
   bool emit_entry(Address pc) { return emit_other({pc, 0, 0, 0, FrameKind::Entry, 0}); }
   bool emit_gap(WalkEnd reason) {

@@ -89,6 +89,7 @@ struct InterpreterLayout {
 };
 
 struct ThreadLayout {
+  Offset size = 0;
   Offset anchor = 0;
   Offset anchor_sp = 0;
   Offset anchor_pc = 0;

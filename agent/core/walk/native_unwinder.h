@@ -36,6 +36,9 @@ class NativeUnwinder {
     return library_ != nullptr;
   }
 
+  // Of the library that `knows` has found.
+  [[nodiscard]] Address fingerprint() const { return library_->fingerprint; }
+
   // `pc` is inside the frame's current instruction, and `knows(pc)` came first.
   NativeStep step(Address pc, Registers& registers) {
     // Programs built on older systems have no rule for `_start`, whose only call is within these bytes.

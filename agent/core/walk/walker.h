@@ -227,7 +227,7 @@ class Walker {
       out_.result.wanted_pc = pc;
       return skip_native_frames(WalkEnd::UnknownCode);
     }
-    if (!out_.emit_native(registers_.pc, flags())) return false;
+    if (!out_.emit_native(registers_.pc, native_.fingerprint(), flags())) return false;
     NativeStep stepped = native_.step(pc, registers_);
     if (stepped == NativeStep::NeedsRegister && recover_frame_pointer())
       stepped = native_.step(pc, registers_);

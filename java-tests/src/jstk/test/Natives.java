@@ -12,11 +12,14 @@ final class Natives {
   static native void hold(boolean spin);
   /** Alternates between a few microseconds of work and a short epoll_wait, for ever. */
   static native void pollBusily();
+  /** Uses this much CPU time. */
+  static native void burn(long nanoseconds);
   static native int holding();
   static native void releaseSpinners();
   /** How often a poll in `hold` or `pollBusily` has failed with EINTR. */
   static native int interruptions();
   static native void callBack(Runnable target);
+  static native void askLength(int[] array, int times);
   static native int add(int left, int right);
   static native void exit(int status);
   static native void forkAndExit();

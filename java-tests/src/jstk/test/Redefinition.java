@@ -28,14 +28,15 @@ final class Redefinition {
     Thread runner = Support.daemon("runner", () -> {
       while (true) Target.changed(() -> Support.descend(5, () -> {}));
     });
-    Support.await(() -> sleeper.getState() == Thread.State.WAITING);
+    Support.await(() -> sleeper.getState() == Thread.State.WAITING && runner.getStackTrace().length > 1);
     for (int round = 0; round < 25; round++) {
       file[letter]++;
       Support.checkEqual(0, Jvmti.redefine(Target.class, file), "redefining");
       if (round % 10 == 0) System.gc();
       Jvmti.checkAgreement(sleeper);
       for (int i = 0; i < 20; i++) {
-        Support.check(Jvmti.names(Jvmti.trace(true, runner)).endsWith(" run"), "a running thread's stack");
+        long[] running = Jvmti.trace(true, runner);
+        if (!Jvmti.names(running).endsWith(" run")) Support.check(false, "round " + round + ": " + Jvmti.describe(running));
         Jvmti.suspend(runner);
         Jvmti.checkAgreement(runner);
         Jvmti.resume(runner);

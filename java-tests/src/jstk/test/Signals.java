@@ -66,6 +66,11 @@ final class Signals {
     checkAnswers(thread);
   }
 
+  private static void blockAndSpin() {
+    Natives.blockTrap(true);
+    Natives.burn(1_500_000_000);
+  }
+
   /** Many callers ask at once, for one long-lived thread and for threads that are just starting or ending. */
   private static void crowd() throws InterruptedException {
     Thread steady = runningSpinner();

@@ -1,0 +1,51 @@
+// What the capture signal's handler does when a thread has used another interval of CPU time.
+#pragma once
+
+#include <csignal>
+
+#include "capture/gate.h"
+#include "capture/raw_event.h"
+#include "core/walk/walk.h"
+
+namespace jstk {
+
+// One thread's account with a sampler.
+struct Ticker {
+  std::atomic<pid_t> tid;
+  // One more than the descriptor of a perf event whose first, shorter period is not over; else zero.
+  std::atomic<int> unsettled_event;
+  // The thread's CPU time up to which samples have been given.
+  std::atomic<std::int64_t> accounted_ns;
+};
+
+// Room for one walk.
+struct TickScratch {
+  std::atomic<bool> is_taken{false};
+  std::span<RawFrame> frames;
+  std::span<std::byte> snapshot;
+  LookaheadState lookahead;
+  ThreadLabel label;
+};
+
+struct TickTarget {
+  static constexpr std::size_t kMaxTickers = 1U << 16U;
+
+  const Vm* vm = nullptr;
+  WalkContext* context = nullptr;
+  EventRing* ring = nullptr;
+  std::int64_t interval_ns = 0;
+  std::span<Ticker> tickers;
+  std::span<TickScratch> scratch;
+  // The vtables of JavaThread and its subclasses, ended by zero.
+  std::array<std::atomic<Address>, 16> java_thread_types{};
+};
+
+// One for each CPU sampler.
+std::span<Gate<TickTarget>> tick_gates();
+// The value that a timer or a perf event must send with the signal.
+std::uint64_t tick_value(std::size_t gate, std::size_t ticker, pid_t tid);
+
+// In the handler. The thread's id if the signal is a tick, else zero.
+pid_t take_tick(const siginfo_t& info, const ucontext_t& context);
+
+}  // namespace jstk

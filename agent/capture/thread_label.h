@@ -1,0 +1,41 @@
+// Who a thread is at this moment, read from the Java heap. Safe in a signal handler.
+#pragma once
+
+#include <sys/types.h>
+
+#include <span>
+
+#include "core/vmstructs/vm.h"
+#include "core/walk/frame.h"
+
+namespace jstk {
+
+struct ThreadLabel {
+  // The kernel's name is all there is of a native thread, and of a Java thread during a collection.
+  enum class Encoding : std::uint8_t { Kernel, Latin1, Utf16 };
+
+  // Java's, or zero.
+  std::int64_t id = 0;
+  pid_t tid = 0;
+  Encoding encoding = Encoding::Kernel;
+  bool is_virtual = false;
+  bool is_cut = false;
+  std::uint8_t name_size = 0;
+  std::array<char, 248> name;
+
+  // The part that is in use.
+  [[nodiscard]] std::span<const std::byte> bytes() const {
+    return std::as_bytes(std::span(this, 1)).first(offsetof(ThreadLabel, name) + name_size);
+  }
+};
+
+// Whether the frames of this walk are those of a mounted virtual thread, should there be one.
+inline bool may_be_virtual(const WalkResult& walk) {
+  return walk.continuation_entries != 0 || walk.may_be_in_continuation;
+}
+
+// These leave `tid` as it is. The first returns false, with an empty name, if the heap does not tell.
+bool read_java_label(const Vm& vm, Address java_thread, bool prefer_virtual, ThreadLabel& label);
+void read_own_label(const Vm& vm, Address java_thread, bool prefer_virtual, ThreadLabel& label);
+
+}  // namespace jstk

@@ -1,0 +1,74 @@
+#include "events/event_recorder.h"
+
+#include "capture/guarded_memory.h"
+
+namespace jstk {
+
+bool EventRecorder::wants_thread(JNIEnv* jni) const {
+  if (options().wants_all_threads()) return true;
+  ThreadLabel label;
+  // Without a name now, the stream decides.
+  return !read_java_label(jvm().vm, handles_.java_thread_of(jni), true, label) ||
+         options().wants_thread(name_in(label));
+}
+
+void EventRecorder::record_with_stack(JNIEnv* jni, const Event& event) {
+  const bool has_stack = options().event_stacks;
+  if (!has_stack && event.caller == nullptr) return record(jni, event);
+  const Address self = handles_.java_thread_of(jni);
+  const auto depth = static_cast<std::uint32_t>((has_stack ? stream().depth() : 1) + event.hidden_frames);
+  // After a tail call, the caller is the native method itself.
+  const bool is_from_native =
+      event.caller != nullptr && !jvm().context.layout.code.bounds.contains(event.caller->pc);
+  Capturer& capturer = context_.capturer;
+  const Capture capture =
+      is_from_native ? capturer.capture_self(self, depth, *event.caller) : capturer.capture_self(self, depth);
+  WalkResult walk = capture.result();
+  walk.may_be_in_continuation = walk.may_be_in_continuation || !has_stack;
+  record(jni, event, walk,
+         {.type = name_of(event.kind),
+          .end = walk.end,
+          .has_stack = has_stack,
+          .names_caller = event.caller != nullptr,
+          .frames = capture.frames().subspan(std::min(event.hidden_frames, capture.frames().size()))});
+}
+
+void EventRecorder::record(JNIEnv* jni, const Event& event, const WalkResult& walk, RawEvent raw) {
+  ThreadLabel label;
+  if (jni != nullptr) {
+    const Address self = handles_.java_thread_of(jni);
+    const bool prefer_virtual = !raw.has_stack || may_be_virtual(walk);
+    GuardedMemory memory;
+    label.tid = JavaThread<GuardedMemory>(memory, jvm().vm.layout, self).tid();
+    if (!read_java_label(jvm().vm, self, prefer_virtual, label)) {
+      // Any call into the JVM returns only after the collection that hid the name.
+      if (event.kind != EventKind::Jni) jni->ExceptionCheck();
+      read_own_label(jvm().vm, self, prefer_virtual, label);
+    }
+    raw.thread = label.bytes();
+  }
+  raw.time_us = event.time_us;
+  raw.members = event.members;
+  raw.push_to(stream().ring());
+  if (!is_probed(event.kind)) return;
+  fire_probe(event.kind, {std::string(event.name), std::string(event.detail), std::string(event.result),
+                          event.duration_ns, stack_text(raw.frames)});
+}
+
+std::string EventRecorder::stack_text(std::span<const RawFrame> frames) {
+  // Tracers copy only a few hundred bytes of a string.
+  constexpr std::size_t kEnough = 4096;
+  std::string text;
+  const std::lock_guard lock(namer_mutex_);
+  for (const RawFrame& raw : frames) {
+    if (text.size() > kEnough) return text + "...\n";
+    if (!is_shown(raw)) continue;
+    const Frame frame = namer_.name(raw);
+    if (frame.kind == Frame::Kind::Java) text += frame.class_name + ".";
+    text += frame.name.empty() ? frame.library : frame.name;
+    text += frame.line > 0 ? ":" + std::to_string(frame.line) + "\n" : "\n";
+  }
+  return text;
+}
+
+}  // namespace jstk

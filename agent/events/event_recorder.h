@@ -1,0 +1,55 @@
+// Records an event on the Java thread where it happens, which is in native code: it adds the thread and its
+// stack, and fires the probe.
+#pragma once
+
+#include "events/source.h"
+#include "output/probes.h"
+
+namespace jstk {
+
+struct Event {
+  EventKind kind = EventKind::Call;
+  // When it began.
+  std::int64_t time_us = 0;
+  // Its own members, as JSON.
+  std::string_view members;
+
+  // For the probe.
+  std::string_view name;
+  std::string_view detail;
+  std::string_view result;
+  std::int64_t duration_ns = 0;
+
+  // The innermost Java frames that are jstk's own.
+  std::size_t hidden_frames = 0;
+  // With these, the stack starts with native frames, of which the first is the `caller`.
+  const Registers* caller = nullptr;
+};
+
+class EventRecorder {
+ public:
+  EventRecorder(SourceContext context, const ThreadHandles& handles)
+      : context_(std::move(context)),
+        handles_(handles),
+        namer_(context_.jvm.vm, context_.jvm.process, context_.jvm.unwind) {}
+
+  [[nodiscard]] EventStream& stream() const { return *context_.stream; }
+  [[nodiscard]] const Options& options() const { return stream().options(); }
+  [[nodiscard]] const JvmView& jvm() const { return context_.jvm; }
+  [[nodiscard]] bool wants_thread(JNIEnv* jni) const;
+
+  void record_with_stack(JNIEnv* jni, const Event& event);
+  // `jni` is null for an event of no thread.
+  void record(JNIEnv* jni, const Event& event) { record(jni, event, {}, {.type = name_of(event.kind)}); }
+
+ private:
+  void record(JNIEnv* jni, const Event& event, const WalkResult& walk, RawEvent raw);
+  std::string stack_text(std::span<const RawFrame> frames);
+
+  const SourceContext context_;
+  const ThreadHandles& handles_;
+  std::mutex namer_mutex_;
+  FrameNamer namer_;
+};
+
+}  // namespace jstk

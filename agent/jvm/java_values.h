@@ -1,0 +1,37 @@
+// Writes Java values as JSON. It reads fields, and never runs a method.
+#pragma once
+
+#include <jvmti.h>
+
+#include "core/records/json_writer.h"
+
+namespace jstk {
+
+class JavaValues {
+ public:
+  static constexpr jsize kMaxStringLength = 256;
+  static constexpr jsize kMaxMessageLength = 1024;
+
+  JavaValues(jvmtiEnv* jvmti, JNIEnv* jni);
+
+  // `letter` is the type's in a descriptor. A float comes as the bits of a double.
+  static void write_primitive(JsonWriter& json, char letter, jlong bits);
+  // No exception may be pending for the rest.
+  void write_object(JsonWriter& json, JNIEnv* jni, jobject object) const;
+  void write_throwable(JsonWriter& json, JNIEnv* jni, jobject throwable) const;
+  // Its `class` and `message`, as members.
+  void add_throwable(JsonWriter& json, JNIEnv* jni, jobject throwable) const;
+
+  [[nodiscard]] std::string class_name_of(JNIEnv* jni, jobject object) const;
+  [[nodiscard]] bool are_argument_arrays(JNIEnv* jni, jobject longs, jobject objects) const;
+
+ private:
+  struct Known;
+
+  static const Known& look_up(JNIEnv* jni);
+
+  jvmtiEnv* jvmti_;
+  const Known& known_;
+};
+
+}  // namespace jstk

@@ -1,0 +1,52 @@
+// Where `jstk record` puts the agent's stream of lines: in a file, in a report, or on the screen.
+#pragma once
+
+#include "core/records/options.h"
+#include "output/record_file.h"
+#include "profile/report.h"
+#include "render/record_printer.h"
+
+namespace jstk {
+
+class Destination {
+ public:
+  // `path` is empty for text on the screen, and "-" for JSON.
+  Destination(const std::string& path, const Options& options);
+
+  // Takes the whole lines out of `received`.
+  void take_lines(std::string& received);
+  [[nodiscard]] bool has_ended() const { return outcome_.dropped.has_value(); }
+  // Returns whether the result is complete, and tells the user if not.
+  bool finish();
+
+  // The same for a file that the agent has written itself.
+  static bool is_complete_file(const std::string& path);
+
+ private:
+  // What a recording says of itself.
+  struct Outcome : RecordSink {
+    void take(const std::string& type, Json& record) override;
+    [[nodiscard]] bool is_complete() const;
+
+    bool tells_user = true;
+    bool has_failed = false;
+    std::optional<std::int64_t> dropped;
+  };
+
+  void take(std::string_view line);
+  void write_pending();
+
+  Output screen_;
+  RecordPrinter printer_;
+  std::optional<RecordFile> file_;
+  std::optional<Report> report_;
+  Outcome outcome_;
+  std::string pending_;
+  bool has_header_ = false;
+  bool is_text_ = false;
+  // Someone who traces to the screen is waiting for calls, not for the records around them.
+  bool shows_only_calls_ = false;
+  std::size_t searched_ = 0;
+};
+
+}  // namespace jstk

@@ -1,0 +1,158 @@
+#include "profile/report.h"
+
+#include "core/os/error.h"
+#include "core/records/text.h"
+#include "profile/formats.h"
+
+namespace jstk {
+namespace {
+
+constexpr std::size_t kDumpClock = 2;
+
+// No sum of two of these overflows.
+std::int64_t bounded_in(const Json& record, const char* name, std::int64_t otherwise = 0) {
+  return std::clamp<std::int64_t>(integer_in(record, name, otherwise), 0, std::int64_t{1} << 61U);
+}
+
+std::string thread_in(const Json& holder, const char* member) {
+  const std::string name = text_in(holder, member);
+  return name.empty() && holder.contains("virtual") ? "(virtual)" : name;
+}
+
+}  // namespace
+
+Report::Report(ReportSettings settings, const std::string& output)
+    : settings_(std::move(settings)), out_(output) {
+  if (settings_.format == "pprof" && out_.is_terminal())
+    throw Error("pprof's format is binary; give a file with -o, such as profile.pb.gz");
+  for (std::size_t clock = 0; clock < samples_.size(); ++clock)
+    samples_.at(clock).profile.clock = kClockNames.at(clock);
+  if (settings_.format == "perfetto") timeline_.emplace(out_, tree_);
+}
+
+void Report::begin_file() {
+  stacks_.forget();
+  file_start_us_.reset();
+}
+
+void Report::take(const std::string& type, Json& record) {
+  if (!file_start_us_) file_start_us_ = bounded_in(record, "time_us");
+  if (type == "sample") return add_sample(record);
+  if (type == "stack") return stacks_.define_stack(record);
+  if (type == "frame") return stacks_.define_frame(record);
+  if (type == "dump") return add_dump(record);
+  if (type == "header") {
+    stacks_.forget();
+    pid_ = integer_in(record, "pid");
+    return;
+  }
+  if (type == "stats") dropped_records_ += bounded_in(record, "dropped_records");
+  const auto [from, to] = time_range();
+  const std::int64_t time_us = bounded_in(record, "time_us");
+  if (!timeline_ || time_us < from || time_us >= to) return;
+  if (record.contains("thread") && !wants_thread(thread_in(record, "thread"))) return;
+  const ReadStack stack = record.contains("stack") ? stacks_.stack_of(record) : ReadStack();
+  if (stack.is_wanted) timeline_->add_event(pid_, type, record, stack.node);
+}
+
+std::pair<std::int64_t, std::int64_t> Report::time_range() const {
+  const auto resolve = [this](const std::optional<TimeBound>& bound, std::int64_t otherwise) {
+    return bound ? bound->time_us + (bound->is_relative ? file_start_us_.value_or(0) : 0) : otherwise;
+  };
+  return {resolve(settings_.from, 0), resolve(settings_.to, std::int64_t{1} << 62U)};
+}
+
+bool Report::wants_thread(const std::string& name) const {
+  return settings_.threads.empty() ||
+         std::any_of(settings_.threads.begin(), settings_.threads.end(),
+                     [&](const auto& pattern) { return matches_wildcard(pattern, name); });
+}
+
+// A record may stand for several samples in a row, of which the time range holds only some.
+void Report::add_sample(const Json& record) {
+  const std::size_t clock =
+      std::find(kClockNames.begin(), kClockNames.end(), text_in(record, "clock")) - kClockNames.begin();
+  const std::int64_t count = bounded_in(record, "weight", 1);
+  if (clock >= kDumpClock || count == 0) return;
+  samples_.at(clock).exist = true;
+  const std::int64_t interval_ns = bounded_in(record, "duration_ns") / count;
+  const std::int64_t interval_us = std::max<std::int64_t>(interval_ns / 1000, 1);
+  const std::int64_t time_us = bounded_in(record, "time_us");
+  const auto count_before = [&](std::int64_t bound) {
+    return std::clamp<std::int64_t>((bound - time_us + interval_us - 1) / interval_us, 0, count);
+  };
+  const auto [from, to] = time_range();
+  const std::int64_t inside = count_before(to) - count_before(from);
+  if (inside <= 0) return;
+  add(clock, record, thread_in(record, "thread"), time_us + count_before(from) * interval_us,
+      {static_cast<std::uint64_t>(inside), static_cast<std::uint64_t>(inside * interval_ns)});
+}
+
+void Report::add_dump(const Json& record) {
+  samples_[kDumpClock].exist = true;
+  const auto [from, to] = time_range();
+  const std::int64_t time_us = bounded_in(record, "time_us");
+  const bool is_needed = timeline_ || settings_.clock == "dump" || (!samples_[0].exist && !samples_[1].exist);
+  if (!is_needed || time_us < from || time_us >= to) return;
+  for (const Json& thread : record.at("threads"))
+    add(kDumpClock, thread, thread_in(thread, "name"), time_us, {1, 0});
+}
+
+void Report::add(std::size_t clock, const Json& holder, const std::string& thread, std::int64_t time_us,
+                 Weight weight) {
+  Profile& profile = samples_.at(clock).profile;
+  if ((!settings_.clock.empty() && settings_.clock != profile.clock) || !wants_thread(thread)) return;
+  const ReadStack stack = stacks_.stack_of(holder);
+  if (stack.is_missing) missing_stacks_ += weight.samples;
+  if (!stack.is_wanted) return;
+  profile.first_us = profile.total.samples == 0 ? time_us : std::min(profile.first_us, time_us);
+  profile.last_us = std::max(profile.last_us, time_us + static_cast<std::int64_t>(weight.nanoseconds / 1000));
+  profile.total += weight;
+  if (stack.is_broken) profile.broken_samples += weight.samples;
+  if (timeline_) {
+    timeline_->add_sample({pid_, integer_in(holder, "tid"), profile.clock}, thread, time_us, weight,
+                          stack.node);
+  } else {
+    const bool shows_threads = settings_.format != "collapsed" || settings_.by_thread;
+    profile.weights[{stack.node, shows_threads ? tree_.names.number_of(thread) : 0}] += weight;
+  }
+}
+
+const Profile& Report::choose_profile() const {
+  for (const Samples& samples : samples_) {
+    if (!samples.exist || (!settings_.clock.empty() && settings_.clock != samples.profile.clock)) continue;
+    if (samples.profile.total.samples == 0)
+      throw Error("no sample passes the filters; widen --thread, --from, --to, --include or --exclude");
+    if (settings_.clock.empty() && samples.profile.clock == "dump")
+      tell_user(
+          "there are no samples, so this counts the threads of dumps; record with --cpu or --wall for a "
+          "profile");
+    return samples.profile;
+  }
+  if (settings_.clock == "dump") throw Error("there are no dumps; record with --dump=1s");
+  if (settings_.clock.empty())
+    throw Error("there are no samples; record with --cpu, or with --wall if the JVM is idle");
+  throw Error("there are no " + settings_.clock + " samples; record with --" + settings_.clock +
+              (settings_.clock == "cpu" ? " and for longer, or with --wall if the JVM is idle" : ""));
+}
+
+bool Report::finish() {
+  if (timeline_) {
+    if (timeline_->is_empty()) static_cast<void>(choose_profile());
+    timeline_->finish();
+  } else {
+    constexpr std::array kWriters = {write_summary, write_collapsed, write_pprof, write_flame_graph};
+    const auto format =
+        std::find(kReportFormats.begin(), kReportFormats.end(), settings_.format) - kReportFormats.begin();
+    kWriters.at(format)(out_, tree_, choose_profile(), settings_);
+  }
+  out_.finish();
+  if (dropped_records_ != 0)
+    tell_user(std::to_string(dropped_records_) + " records were dropped while recording");
+  if (missing_stacks_ != 0)
+    tell_user(std::to_string(missing_stacks_) +
+              " samples have a stack that is not in the file, and are marked not_in_file");
+  return missing_stacks_ == 0;
+}
+
+}  // namespace jstk

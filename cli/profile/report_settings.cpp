@@ -1,0 +1,38 @@
+#include "profile/report_settings.h"
+
+#include <ctime>
+
+#include "core/os/error.h"
+#include "core/records/options.h"
+
+namespace jstk {
+
+std::string format_of_file(const std::string& path) {
+  for (const auto& [ending, format] : {std::pair(".html", "html"),
+                                       {".pb.gz", "pprof"},
+                                       {".pprof", "pprof"},
+                                       {".collapsed", "collapsed"},
+                                       {".folded", "collapsed"},
+                                       {".perfetto", "perfetto"},
+                                       {".perfetto.json", "perfetto"}}) {
+    if (path.ends_with(ending)) return format;
+  }
+  return {};
+}
+
+TimeBound parse_time_bound(const std::string& text) {
+  for (const char* layout : {"%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"}) {
+    std::tm local{};
+    local.tm_isdst = -1;
+    const char* rest = strptime(text.c_str(), layout, &local);
+    if (rest != nullptr && *rest == '\0') return {std::int64_t{std::mktime(&local)} * 1000000, false};
+  }
+  try {
+    return {text == "0" || text == "0s" ? 0 : parse_duration(text).count() / 1000, true};
+  } catch (const Error&) {
+    throw Error("bad time '" + text +
+                "'; give one from the recording's start such as 90s, or such as '2030-01-31 14:05:00'");
+  }
+}
+
+}  // namespace jstk

@@ -1,0 +1,96 @@
+#include "read/record_reader.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <zlib.h>
+
+#include "core/os/error.h"
+#include "core/os/file_descriptor.h"
+#include "core/records/records.h"
+#include "read/record_splitter.h"
+
+namespace jstk {
+namespace {
+
+std::string remedy_for(std::string_view start) {
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
+    return "it is UTF-16, so convert it to UTF-8";
+  if (start.starts_with("FLR")) return "it is JFR's, so read it with jfr";
+  if (start.starts_with("PERFILE")) return "it is perf's, so read it with perf report";
+  return "give a file that the agent or 'jstk record' wrote";
+}
+
+// A recorder holds a lock on its file.
+bool is_being_written(const FileDescriptor& file) {
+  return flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+}  // namespace
+
+std::string text_in(const Json& json, const char* name) {
+  const auto member = json.find(name);
+  return member == json.end() || member->is_null() ? "" : member->get<std::string>();
+}
+
+std::int64_t integer_in(const Json& json, const char* name, std::int64_t otherwise) {
+  const auto member = json.find(name);
+  if (member == json.end() || member->is_null()) return otherwise;
+  if (member->is_string()) return std::strtoll(member->get_ref<const std::string&>().c_str(), nullptr, 10);
+  // Tools that hold numbers as doubles write large ones with an exponent.
+  if (member->is_number_float())
+    return static_cast<std::int64_t>(std::clamp(member->get<double>(), -9e18, 9e18));
+  return member->get<std::int64_t>();
+}
+
+bool deliver_record(std::string_view text, RecordSink& sink) {
+  try {
+    Json record = Json::parse(text);
+    const auto type = record.at("type").get<std::string>();
+    if (type == "header" && integer_in(record, "format") > kFormatVersion) {
+      throw Error("the recording has format " + json_text(record["format"]) + "; read it with jstk " +
+                  text_in(record, "jstk_version") + " or later");
+    }
+    if (!record.contains("time_us")) return false;
+    sink.take(type, record);
+    return true;
+  } catch (const Json::exception&) {
+    return false;
+  }
+}
+
+std::string read_recording(const std::string& path, RecordSink& sink) {
+  constexpr std::size_t kForeignAfter = 10000;
+  const FileDescriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const std::string name = path == "-" ? "the input" : path;
+  const auto unreadable = [&] {
+    return Error("cannot read " + name + ": " + errno_text() + "; check the path");
+  };
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> input(file ? gzdopen(dup(file.get()), "rb") : nullptr,
+                                                         gzclose);
+  if (!input) throw unreadable();
+
+  std::size_t whole = 0;
+  std::size_t broken = 0;
+  RecordSplitter splitter([&](std::string_view text) { ++(deliver_record(text, sink) ? whole : broken); });
+  std::string start;
+  std::string buffer(64U << 10U, '\0');
+  for (int got = 0; (got = gzread(input.get(), buffer.data(), buffer.size())) > 0;) {
+    const std::string_view bytes(buffer.data(), got);
+    if (start.empty()) start = bytes.substr(0, 8);
+    splitter.feed(bytes);
+    if (whole == 0 && broken + splitter.skipped() > kForeignAfter) break;
+  }
+  int status = Z_OK;
+  gzerror(input.get(), &status);
+  if (status == Z_ERRNO) throw unreadable();
+  broken += splitter.skipped();
+  const bool is_empty_array = start.starts_with('[') && broken == 0 && !splitter.is_unfinished();
+  if (whole == 0 && !is_empty_array) throw Error(name + " holds no jstk records; " + remedy_for(start));
+  const bool is_cut = status != Z_OK || (splitter.is_unfinished() && !is_being_written(file));
+  if (broken == 0 && !is_cut) return {};
+  return name + (is_cut ? " was cut off: " : " is damaged: ") + std::to_string(whole) +
+         " whole records were read" +
+         (broken == 0 ? "" : ", and " + std::to_string(broken) + " broken ones skipped");
+}
+
+}  // namespace jstk
