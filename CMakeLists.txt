@@ -6,6 +6,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL
 endif()
 
 option(JSTK_TESTS "Also build the tests and benchmarks" OFF)
+option(JSTK_FUZZ "With the tests, build the fuzzer instead of the unit tests; needs Clang" OFF)
 option(JSTK_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -32,6 +33,7 @@ endif()
 include(cmake/dependencies.cmake)
 add_subdirectory(agent)
 add_subdirectory(cli)
+add_subdirectory(packaging)
 
 if(JSTK_TESTS)
   add_subdirectory(native-tests)

@@ -19,7 +19,7 @@ target_compile_definitions(jstk_records PUBLIC JSTK_VERSION="${PROJECT_VERSION}"
 
 # With jstk_walk, this is all the code that a signal handler can reach.
 set(safe_sources capture/cpu_ticks.cpp capture/fault_guard.cpp capture/guarded_memory.cpp capture/signal_chain.cpp
-                 capture/signal_handler.cpp capture/thread_label.cpp)
+                 capture/signal_handler.cpp capture/signal_stack.cpp capture/thread_label.cpp)
 add_library(jstk_safe STATIC ${safe_sources})
 target_link_libraries(jstk_safe PUBLIC jstk_walk)
 foreach(target jstk_safe jstk_walk)
@@ -27,7 +27,7 @@ foreach(target jstk_safe jstk_walk)
 endforeach()
 
 jstk_layer(jstk_capture FOLDER capture EXCEPT ${safe_sources} USES jstk_safe jstk_dump)
-jstk_layer(jstk_output FOLDER output USES jstk_records sdt spdlog Threads::Threads)
+jstk_layer(jstk_output FOLDER output USES jstk_os jstk_records sdt spdlog Threads::Threads)
 jstk_layer(jstk_jvm FOLDER jvm USES jstk_capture jstk_output jdk_headers)
 # JNI tracing tells jstk's own calls by the address that they return to.
 target_compile_options(jstk_jvm PUBLIC -fno-optimize-sibling-calls)
@@ -51,4 +51,8 @@ add_library(jstk_agent SHARED ${app_sources})
 set_target_properties(jstk_agent PROPERTIES OUTPUT_NAME jstk)
 target_include_directories(jstk_agent PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(jstk_agent PRIVATE jstk_features jstk_perf jstk_sampling jstk_tracing ${CMAKE_DL_LIBS})
+# The tarball, and an attach into a container, put its libraries there. The older kind of search path also holds
+# for the libraries of those.
+target_link_options(jstk_agent PRIVATE "LINKER:--disable-new-dtags")
+set_target_properties(jstk_agent PROPERTIES BUILD_RPATH "$ORIGIN/jstk" INSTALL_RPATH "$ORIGIN/jstk")
 jstk_link_as_guest(jstk_agent "${CMAKE_CURRENT_SOURCE_DIR}/app/exports.map")

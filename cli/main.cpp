@@ -230,6 +230,11 @@ bool run_command_line(std::span<char*> arguments) {
 int main(int count, char** arguments) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // Not by an exception, since freeing parsed JSON takes memory too.
+  std::set_new_handler([] {
+    static_cast<void>(std::fputs("jstk: out of memory; give it more, or less to read\n", stderr));
+    std::_Exit(1);
+  });
   try {
     return jstk::run_command_line({arguments, static_cast<std::size_t>(count)}) ? 0 : 1;
   } catch (const jstk::ReaderLeft&) {

@@ -18,3 +18,8 @@ set_target_properties(jstk_c_client PROPERTIES C_EXTENSIONS OFF)
 target_compile_options(jstk_c_client PRIVATE -pedantic)
 target_include_directories(jstk_c_client PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(jstk_c_client PRIVATE jstk_agent jdk_headers)
+
+foreach(letter a b)
+  add_library(jstk_plugin_${letter} SHARED plugin.c)
+  target_compile_definitions(jstk_plugin_${letter} PRIVATE NAME=plugin_${letter} "LETTER='${letter}'")
+endforeach()

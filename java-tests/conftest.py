@@ -1,6 +1,24 @@
+import os
+import re
+
 import pytest
 
 import jvms
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test marked `usually` runs only the variants that the mark names, unless scripts/test.sh has --thorough."""
+
+    def is_usual(item):
+        mark = item.get_closest_marker("usually")
+        return (
+            not mark
+            or bool(os.environ.get("JSTK_THOROUGH"))
+            or any(re.search(pattern, item.name) for pattern in mark.args)
+        )
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_usual(item)])
+    items[:] = filter(is_usual, items)
 
 
 @pytest.fixture(scope="session", autouse=True)

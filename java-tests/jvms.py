@@ -55,12 +55,20 @@ def jstk(*arguments, status=0, command=COMMAND, **options):
     result = subprocess.run(
         words, input="", capture_output=True, text=True, env=environment(), timeout=TIMEOUT, **options
     )
-    assert result.returncode == status, result.stdout[-2000:] + result.stderr
+    assert result.returncode in ((0, 1) if status is None else (status,)), result.stdout[-2000:] + result.stderr
     return result
 
 
 def jstk_dump(*arguments, **options):
     return json.loads(jstk("dump", *arguments, "--format=json", **options).stdout)
+
+
+def run_sanitized(*command):
+    """The sanitizers of some compilers cannot cope with all of a new kernel's address randomisation."""
+    may_turn_it_off = subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode == 0
+    return subprocess.run(
+        ["setarch", "-R"] * may_turn_it_off + list(command), capture_output=True, text=True, errors="replace"
+    )
 
 
 def bpftrace(*arguments):

@@ -35,6 +35,15 @@ def flags(request, jdk):
     return chosen
 
 
+@pytest.mark.usually(
+    "jdk8-parallel",
+    "jdk11-zgc",
+    "jdk17-shenandoah",
+    "jdk21-generational",
+    "jdk25-compact-",
+    "jdk11-comp]",
+    "jdk17-serial",
+)
 def test_javac_equals_hotspot_and_dumps_are_whole(jdk, flags):
     result = jdk.run([agent("out.json,dump=100ms"), "-Xmx128m", *flags], "SuspendAndCompare", "Javac", 700)
     # JDK 8's own launcher earns this warning from -Xcheck:jni.
@@ -59,6 +68,7 @@ def test_names_and_locks_after_collections(jdk, flags):
 
 
 @pytest.mark.parametrize("name", ["zgc-framepointer", "shenandoah"])
+@pytest.mark.usually("jdk25-zgc")
 def test_stepping_through_other_barriers(loom_jdk, name):
     if not loom_jdk.accepts(*CONFIGURATIONS[name]):
         pytest.skip(f"this JDK {loom_jdk.version} has no {name}")

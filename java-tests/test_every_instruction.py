@@ -1,9 +1,7 @@
 """Walks at every instruction of a single-stepped thread, and at random moments of real programs."""
-import subprocess
-
 import pytest
 
-from jvms import BUILD, counts_in
+from jvms import BUILD, counts_in, run_sanitized
 
 STEPPING_FLAGS = [
     "-XX:+UnlockDiagnosticVMOptions",
@@ -47,7 +45,8 @@ def check_steps(counts, report):
     assert counts.get("short", 0) < counts["steps"] / 1000, report
 
 
-def test_a_million_instructions(jdk):
+@pytest.mark.usually("jdk8", "jdk17", "jdk25")
+def test_a_million_instructions(jdk, monkeypatch):
     counts, report = step(jdk, 1_000_000, ["-XX:+UseG1GC"])
     print(report)
     check_steps(counts, report)
@@ -57,10 +56,13 @@ def test_a_million_instructions(jdk):
         place for place in places if not any(name.startswith("steps in ") and place in name for name in counts)
     ] == []
     # The walks that it recorded are repeated without a JVM, and with each of their reads failing in turn.
-    subprocess.run([BUILD / "jstk_unit_tests", "[recorded]"], env={"JSTK_RECORDED_WALKS": "walks.bin"}, check=True)
+    monkeypatch.setenv("JSTK_RECORDED_WALKS", "walks.bin")
+    replay = run_sanitized(BUILD / "jstk_unit_tests", "[recorded]")
+    assert replay.returncode == 0, replay.stdout + replay.stderr
 
 
 @pytest.mark.parametrize("workload", ["Javac", "WebServer", "Sqlite"])
+@pytest.mark.usually("jdk11-Javac", "jdk21-WebServer", "jdk8-Sqlite")
 def test_random_signals_reach_the_root(jdk, workload):
     result = jdk.run([], "Probe", workload, 3000)
     counts = counts_in(result.stdout)

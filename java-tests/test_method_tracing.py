@@ -133,6 +133,7 @@ def link_all(jdk, flags, pattern, files, *workloads):
     assert [notice["message"] for notice in read_records("out.jsonl", "notice") if notice["level"] != "info"] == []
 
 
+@pytest.mark.usually("jdk8", "jdk25")
 def test_all_of_java_util_verifies(jdk):
     if jdk.version == 8:
         files = classes_in(jdk.home / "jre/lib/rt.jar", "java/util/")

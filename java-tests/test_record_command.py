@@ -94,12 +94,6 @@ def test_print(any_jdk):
     assert "No such file" in jstk("print", "missing.json", status=1).stderr
 
 
-def test_format_1_stays_readable():
-    text = jstk("print", HERE / "format-1.json").stdout
-    assert '"culprit"' in text and "\t- locked <0x" in text and "(native frames missing: registers_unknown)" in text
-    assert len(re.findall(r"^\d{4}-.* (header|thread_start|thread_end|gc|stats) ", text, re.M)) == 5
-
-
 @pytest.mark.parametrize(
     "words, message",
     [

@@ -141,6 +141,7 @@ def test_every_way_out_ends_the_file(jdk, way, status):
         ),
     ],
 )
+@pytest.mark.usually("jdk25-Javac", "jdk8-WebServer", "jdk17-Sqlite")
 def test_real_programs_and_kill_9(jdk, workload, frames):
     def has_the_stack():
         return any(

@@ -70,6 +70,7 @@ def test_wall_split_comes_out_and_sleepers_are_left_alone(any_jdk):
     assert stats["captures"] < stats["samples"] / 4
 
 
+@pytest.mark.usually("jdk8", "jdk25")
 def test_javac_is_sampled_whole_and_each_rotated_file_stands_alone(jdk):
     jdk.run([agent("out.json,cpu=500us,dump=off,maxsize=1m")], "Workloads", "Javac", 1)
     stats = read_records("out.json")[-1]

@@ -44,6 +44,7 @@ def test_linking_is_enough_and_phases_are_checked(jdk):
     ]
 
 
+@pytest.mark.usually("jdk21")
 def test_suspended_javac_equals_hotspot(jdk):
     result = jdk.run([agent("out.json,dump=off")], "SuspendAndCompare", "Javac", 3000)
     frames, methods = map(int, re.findall(r"\d+", result.stdout))

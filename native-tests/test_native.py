@@ -1,11 +1,11 @@
 """Runs the tests that need no JVM."""
-import os
 import re
 import subprocess
 from pathlib import Path
 
+from jvms import BUILD, run_sanitized
+
 HERE = Path(__file__).resolve().parent
-BUILD = Path(os.environ.get("JSTK_BUILD", HERE.parent / "build")).resolve()
 SAFE_CODE = [BUILD / "agent/libjstk_safe.a", BUILD / "agent/libjstk_walk.a"]
 
 
@@ -13,9 +13,15 @@ def run(*command):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-def test_units():
-    result = run(BUILD / "jstk_unit_tests")
-    assert result.returncode == 0, result.stdout
+def test_units_under_address_and_undefined_behaviour_sanitizers():
+    result = run_sanitized(BUILD / "jstk_unit_tests")
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_slots_ring_and_gate_under_thread_sanitizer():
+    result = run_sanitized(BUILD / "jstk_races")
+    assert result.returncode == 0, result.stderr
+    assert "data race" in run_sanitized(BUILD / "jstk_races", "planted").stderr
 
 
 def test_handler_reaches_only_safe_functions():

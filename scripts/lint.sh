@@ -5,12 +5,25 @@ source "$(dirname "$0")/common.sh"
 
 prepare test lint
 cd "$PROJECT"
-git ls-files -z '*.h' '*.c' '*.cpp' | xargs -0 clang-format --dry-run -Werror
+git ls-files -z '*.h' '*.c' '*.cpp' '*.js' | xargs -0 clang-format --dry-run -Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck -x
 "$PYTHON" -m flake8
 
-# One file a folder, so that the libraries' headers are parsed once for each.
-cmake -S . -B "$JSTK_BUILD" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DJSTK_TESTS=ON >/dev/null
-jq -r '.[].file' "$JSTK_BUILD/compile_commands.json" |
-  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy --quiet --config-file=.clang-tidy -p "$JSTK_BUILD" 2> >(grep -v 'warnings\? generated' >&2)
+cmake -S . -B "$JSTK_BUILD" -DJSTK_TESTS=ON >/dev/null
+mapfile -t flags < <(jq -r '.[].command' "$JSTK_BUILD/compile_commands.json" |
+  grep -oP '(?<= )(-I\S+|-isystem \S+|-D(JSTK|SPDLOG|FMT)_\S+)' | sed 's/^-isystem /-isystem/; s/\\"/"/g' | sort -u)
+
+# Nearly all of clang-tidy's time goes into the libraries' headers, so it gets the sources in a few large files.
+mkdir -p "$JSTK_BUILD/lint"
+files=()
+for part in agent cli native-tests java-tests; do
+  git ls-files "$part/*.cpp" | sed "s|.*|#include \"$PROJECT/&\"|" >"$JSTK_BUILD/lint/$part.cpp"
+  files+=("$JSTK_BUILD/lint/$part.cpp")
+done
+tidy() {
+  xargs -d '\n' -I FILE -P "$(nproc)" clang-tidy --quiet --config-file=.clang-tidy FILE -- "${flags[@]}" "$@" \
+    2> >(grep -v 'warnings\? generated' >&2)
+}
+printf '%s\n' "${files[@]}" | tidy -std=c++20
+git ls-files '*.c' | tidy -std=c99 -DNAME=plugin -DLETTER=1
 echo "The linters found nothing."

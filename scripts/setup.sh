@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the project needs on Debian or Ubuntu: setup.sh [test] [tools] [lint] [jdks]
+# Installs what the project needs on Debian or Ubuntu: setup.sh [test] [tools] [fuzz] [lint] [jdks]
 #
 # With root, or sudo without a password, packages are installed. Otherwise they are unpacked below
 # ~/.cache/jstk, where the other scripts and CMake look too.
@@ -12,11 +12,12 @@ wants_jdks=false
 for group in "$@"; do
   case $group in
     test) packages+=(catch2 python3-pytest python3-pytest-xdist libxerial-sqlite-jdbc-java libtomcat9-java
-      libh2-java libclojure-java) ;;
+      libh2-java libclojure-java python3-jsonschema pkgconf) ;;
     tools) packages+=(chromium golang-go linux-perf bpftrace) ;;
+    fuzz) packages+=(clang libclang-rt-dev) ;;
     lint) packages+=(clang-format clang-tidy shellcheck python3-flake8) ;;
     jdks) wants_jdks=true ;;
-    *) fail "unknown group '$group'; the groups are test, tools, lint and jdks" ;;
+    *) fail "unknown group '$group'; the groups are test, tools, fuzz, lint and jdks" ;;
   esac
 done
 command -v javac >/dev/null || packages+=(default-jdk-headless)

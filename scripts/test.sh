@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Builds, and runs the tests on every JDK that it finds: test.sh [--all-jdks] [PYTEST_OPTION]...
+# Builds, and runs the tests on every JDK that it finds: test.sh [--all-jdks] [--thorough] [PYTEST_OPTION]...
+# The first also fetches the other JDKs, and the tools that some tests take as their truth.
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
 groups=(test)
-if [[ ${1:-} == --all-jdks ]]; then
-  groups+=(jdks tools)
+while [[ ${1:-} == --all-jdks || ${1:-} == --thorough ]]; do
+  if [[ $1 == --thorough ]]; then export JSTK_THOROUGH=1; else groups+=(jdks tools); fi
   shift
-fi
+done
 prepare "${groups[@]}"
 build -DJSTK_TESTS=ON -DJSTK_WERROR=ON
 cd "$PROJECT"

@@ -5,6 +5,7 @@
 #include "app/jvmti_callbacks.h"
 #include "app/own_jvm.h"
 #include "capture/fault_guard.h"
+#include "capture/signal_stack.h"
 #include "core/dump/dump_builder.h"
 #include "core/os/error.h"
 #include "jstk.h"
@@ -220,6 +221,7 @@ void Agent::update_events(JNIEnv* jni, bool is_launch) {
 }
 
 void Agent::on_vm_init(JNIEnv* jni) {
+  if (!active_recordings().empty()) ensure_signal_stack();
   connect_to_jvm(jni, false);
   update_events(jni, true);
 }
@@ -234,6 +236,7 @@ void Agent::on_exit() {
 }
 
 void Agent::on_thread_event(JNIEnv* jni, jthread thread, bool started) {
+  if (started) ensure_signal_stack();
   const ThreadRecord record = describe_thread_event(jvmti_, jni, *handles_, thread, started);
   if (record.name == std::string(kOwnThreadPrefix) + "events") return;
   const EventKind kind = started ? EventKind::ThreadStart : EventKind::ThreadEnd;

@@ -64,15 +64,14 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserve
   return jstk::load(vm, options, false) ? JNI_OK : JNI_ERR;
 }
 
-extern "C" JNIEXPORT void JNICALL Java_java_lang_JstkHook_record(JNIEnv* jni, jclass /*hook*/,
-                                                                 jobject outcome, jlong result, jint site,
-                                                                 jlong duration_ns, jlong long0, jlong long1,
-                                                                 jlong long2, jlong long3, jobject object0,
-                                                                 jobject object1, jobject object2,
-                                                                 jobject object3) {
+extern "C" JNIEXPORT void JNICALL Java_java_lang_JstkHook_record(
+    JNIEnv* jni, jclass /*hook*/, jobject outcome, jlong result, jint site, jlong start_ns, jlong duration_ns,
+    jlong long0, jlong long1, jlong long2, jlong long3, jobject object0, jobject object1, jobject object2,
+    jobject object3) {
   jstk::on_hook_call(jni, {outcome,
                            result,
                            site,
+                           start_ns,
                            duration_ns,
                            {long0, long1, long2, long3},
                            {object0, object1, object2, object3}});

@@ -94,6 +94,7 @@ bool Capturer::prepare(Capture& capture, SlotLease lease) {
   request.java_thread = capture.thread_.java_thread;
   request.native_frames = capture.detail_ != CaptureDetail::JavaFrames;
   request.monitors = capture.detail_ == CaptureDetail::Monitors;
+  request.ends_at_java = capture.thread_.tid == 0;
   capture.lease_.set_depth(capture.depth_ * (request.monitors ? 2 : 1));
   return true;
 }
@@ -175,7 +176,20 @@ bool Capturer::read_sleeper(Capture& capture) {
   return false;
 }
 
+// A debugger stops at each SIGTRAP and keeps it. Looking for one costs more than a capture, so it is done
+// seldom.
+bool Capturer::is_being_debugged() {
+  const Clock::time_point now = Clock::now();
+  if (now >= next_debugger_check_.load(std::memory_order_relaxed)) {
+    const std::string status = jvm_.process.read("status");
+    has_debugger_ = !status.empty() && status_field(status, "TracerPid") != "0";
+    next_debugger_check_ = now + 100ms;
+  }
+  return has_debugger_;
+}
+
 bool Capturer::claim_signal(int signal) {
+  if (signal == SIGTRAP && is_being_debugged()) return false;
   if (has_capture_handler(signal)) return true;
   const std::lock_guard lock(install_mutex_);
   install_capture_handler(pool_.slots(), signal);
@@ -184,7 +198,7 @@ bool Capturer::claim_signal(int signal) {
 
 void Capturer::require_signal(int signal) {
   if (!claim_signal(signal))
-    throw Error("other code has taken over the capture signal; choose another with signal=");
+    throw Error("a debugger or other code has taken over the capture signal; choose another with signal=");
 }
 
 void Capturer::send_signal(Capture& capture) {

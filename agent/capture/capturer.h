@@ -53,7 +53,7 @@ class Capturer {
 
   // For the captures that are not given settings.
   void configure(CaptureSettings settings) { settings_.store(settings); }
-  [[nodiscard]] const CaptureCounters& counters() const { return counters_; }
+  CaptureCounters& counters() { return counters_; }
 
   // The Java frames of the calling thread, which is in native code.
   Capture capture_self(Address java_thread, std::uint32_t depth);
@@ -66,13 +66,14 @@ class Capturer {
                    const StackSource::Receiver& receive) {
     capture_all(threads, depth, CaptureDetail::JavaFrames, settings_, receive);
   }
-  // The calling thread's, with the native frames from a return address on.
+  // The calling thread's, with the native frames from a return address up to the outermost Java frame.
   Capture capture_self(Address java_thread, std::uint32_t depth, const Registers& caller);
 
   // For those who have the kernel send the signal. Throws if other code has taken it over.
   void require_signal(int signal);
 
  private:
+  bool is_being_debugged();
   bool claim_signal(int signal);
   static bool prepare(Capture& capture, SlotLease lease);
   void start(Capture& capture);
@@ -90,6 +91,8 @@ class Capturer {
   const pid_t pid_;
   std::atomic<CaptureSettings> settings_{};
   std::mutex install_mutex_;
+  std::atomic<Clock::time_point> next_debugger_check_{};
+  std::atomic<bool> has_debugger_{false};
   CaptureCounters counters_;
   StillnessWatch stillness_;
   SlotPool pool_;

@@ -9,6 +9,7 @@
 
 #include "capture/guarded_memory.h"
 #include "capture/signal_handler.h"
+#include "capture/signal_stack.h"
 #include "capture/stack_snapshot.h"
 #include "capture/thread_clock.h"
 #include "core/walk/java_thread.h"
@@ -77,9 +78,13 @@ std::span<const std::byte> take_snapshot(const Layout& layout, Address java_thre
 void take_sample(TickTarget& target, TickScratch& scratch, pid_t tid, std::uint32_t weight,
                  const ucontext_t& context) {
   const Registers registers = registers_of(context);
-  const Address java_thread = own_java_thread(target, tid, registers.sp());
-  const WalkResult walk =
-      walk_from_registers(*target.context, {java_thread, true, scratch.frames}, scratch.lookahead, registers);
+  const bool has_room = has_room_to_walk(context);
+  const Address java_thread = has_room ? own_java_thread(target, tid, registers.sp()) : 0;
+  const WalkResult walk = has_room ? walk_from_registers(*target.context, {java_thread, true, scratch.frames},
+                                                         scratch.lookahead, registers)
+                                   : WalkResult{.end = WalkEnd::NoStackRoom};
+  target.counters->captures.add();
+  target.counters->signals.add();
   scratch.label.tid = tid;
   read_own_label(*target.vm, java_thread, may_be_virtual(walk), scratch.label);
   timespec now{};
@@ -119,12 +124,18 @@ std::uint64_t tick_value(std::size_t gate, std::size_t ticker, pid_t tid) {
                                                 static_cast<std::uint16_t>(ticker), TickValue::kMark});
 }
 
-pid_t take_tick(const siginfo_t& info, const ucontext_t& context) {
+pid_t thread_of_tick(const siginfo_t& info) {
   const auto value = std::bit_cast<TickValue>(value_in(info));
-  if (value.mark != TickValue::kMark || value.gate >= gates.size()) return 0;
-  const pid_t tid = value.tid;
+  return value.mark == TickValue::kMark && value.gate < gates.size() ? value.tid : 0;
+}
+
+void take_tick(const siginfo_t& info, const ucontext_t& context) {
+  const auto value = std::bit_cast<TickValue>(value_in(info));
+  const pid_t tid = thread_of_tick(info);
+  if (tid == 0) return;
   const Gate<TickTarget>::Visit target(gates[value.gate]);
-  if (!target || target->tickers[value.ticker].tid != tid) return tid;
+  if (!target || target->tickers[value.ticker].tid != tid) return;
+  // If all are taken, the thread's next sample has the weight.
   for (TickScratch& scratch : target->scratch) {
     if (scratch.is_taken.load(std::memory_order_relaxed) || scratch.is_taken.exchange(true)) continue;
     const std::uint32_t weight = take_weight(target->tickers[value.ticker], tid, target->interval_ns);
@@ -132,8 +143,6 @@ pid_t take_tick(const siginfo_t& info, const ucontext_t& context) {
     scratch.is_taken.store(false, std::memory_order_release);
     break;
   }
-  // With no room, the thread's next sample has the weight.
-  return tid;
 }
 
 }  // namespace jstk

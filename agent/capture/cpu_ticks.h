@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "capture/counters.h"
 #include "capture/gate.h"
 #include "capture/raw_event.h"
 #include "core/walk/walk.h"
@@ -33,6 +34,7 @@ struct TickTarget {
   const Vm* vm = nullptr;
   WalkContext* context = nullptr;
   EventRing* ring = nullptr;
+  CaptureCounters* counters = nullptr;
   std::int64_t interval_ns = 0;
   std::span<Ticker> tickers;
   std::span<TickScratch> scratch;
@@ -45,7 +47,8 @@ std::span<Gate<TickTarget>> tick_gates();
 // The value that a timer or a perf event must send with the signal.
 std::uint64_t tick_value(std::size_t gate, std::size_t ticker, pid_t tid);
 
-// In the handler. The thread's id if the signal is a tick, else zero.
-pid_t take_tick(const siginfo_t& info, const ucontext_t& context);
+// In the handler. The first is zero, and the second does nothing, unless the signal is a tick.
+pid_t thread_of_tick(const siginfo_t& info);
+void take_tick(const siginfo_t& info, const ucontext_t& context);
 
 }  // namespace jstk

@@ -46,6 +46,9 @@ class EventRing {
       out += part.size();
     }
     mark_at(head + padding).store(size, std::memory_order_release);
+    // The reader's processor has these lines, and the next push would wait for them.
+    for (std::uint64_t word = 0; word < std::min<std::uint64_t>(size, 128); word += 8)
+      __builtin_prefetch(&words_[place_of(head + padding + size + 8 + word)], 1);
     const std::uint64_t quarter = words_.size() / 4;
     if (used < quarter && used + padding + size >= quarter) ring();
     return true;

@@ -9,6 +9,7 @@
 #include "capture/cpu_ticks.h"
 #include "capture/guarded_memory.h"
 #include "capture/signal_chain.h"
+#include "capture/signal_stack.h"
 #include "core/walk/walker.h"
 
 namespace jstk {
@@ -29,58 +30,61 @@ WalkResult walk(WalkContext& context, const WalkRequest& request, LookaheadState
   return registers != nullptr ? walker.from_registers(*registers) : walker.from_anchor();
 }
 
-bool serve_requests(Slots& slots, pid_t tid, const ucontext_t& context) {
-  bool served = false;
-  // Signals to one thread merge, so one handler answers every request for it.
-  for (std::size_t i = 0; i < slots.used.load(std::memory_order_acquire); ++i) {
-    Ticket ticket = slots.tickets[i].load(std::memory_order_relaxed);
-    if (ticket.tid != tid || ticket.state != SlotState::Requested) continue;
-    Ticket walking = ticket.in_state(SlotState::Walking);
-    if (!slots.tickets[i].compare_exchange_strong(ticket, walking)) continue;
-    Slot& slot = slots.slots[i];
-    slot.result = walk_from_registers(*slots.context, slot.request, slot.scratch, registers_of(context));
-    if (slots.tickets[i].compare_exchange_strong(walking, ticket.in_state(SlotState::Owned))) {
-      sem_post(&slot.doorbell);
-    } else {
-      slots.tickets[i].store(ticket.in_state(SlotState::Free));
-    }
-    served = true;
-  }
-  return served;
+void serve_requests(Slots& slots, pid_t tid, const ucontext_t& context) {
+  const bool has_room = has_room_to_walk(context);
+  slots.serve(tid, [&](Slot& slot) {
+    slot.result = has_room
+                      ? walk_from_registers(*slots.context, slot.request, slot.scratch, registers_of(context))
+                      : WalkResult{.end = WalkEnd::NoStackRoom};
+  });
 }
 
-void set_mask(const sigset_t& base, const sigset_t& more) {
+// Else a guarded load would kill the process. The kernel restores the mask when this handler returns.
+void unblock_faults() {
+  sigset_t faults;
+  sigemptyset(&faults);
+  sigaddset(&faults, SIGSEGV);
+  sigaddset(&faults, SIGBUS);
+  pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+}
+
+// Apart from `on_signal`, which must take little room.
+[[gnu::noinline]] void answer(const siginfo_t& info, const ucontext_t& context, pid_t tid) {
+  unblock_faults();
+  take_tick(info, context);
+  // Any signal may have swallowed a request.
+  serve_requests(*the_slots.load(), tid, context);
+}
+
+[[gnu::noinline]] void pass_to_owner(int signal, siginfo_t* info, ucontext_t& context) {
+  struct sigaction previous = previous_actions[signal];
+  if ((previous.sa_flags & SA_NODEFER) == 0) sigaddset(&previous.sa_mask, signal);
   sigset_t mask;
-  sigorset(&mask, &base, &more);
+  sigorset(&mask, &context.uc_sigmask, &previous.sa_mask);
   pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+  pass_on(previous, signal, info, &context);
 }
 
 void on_signal(int signal, siginfo_t* info, void* raw_context) {
   const int saved_errno = errno;
-  const auto& context = *static_cast<ucontext_t*>(raw_context);
-  // Inside HotSpot's own fault handler these are blocked, and a guarded load would kill the process. The
-  // kernel restores the mask when this handler returns.
-  if (sigismember(&context.uc_sigmask, SIGSEGV) != 0 || sigismember(&context.uc_sigmask, SIGBUS) != 0) {
-    sigset_t faults;
-    sigemptyset(&faults);
-    sigaddset(&faults, SIGSEGV);
-    sigaddset(&faults, SIGBUS);
-    pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
-  }
+  auto& context = *static_cast<ucontext_t*>(raw_context);
   const auto value = reinterpret_cast<std::uintptr_t>(info->si_value.sival_ptr);
   const bool is_request = info->si_code == SI_QUEUE && value >> 32U == kCookie;
-  const pid_t named = is_request ? static_cast<pid_t>(value) : take_tick(*info, context);
-  const bool ours = named != 0;
-  // Any signal may have swallowed a request.
-  const bool served = serve_requests(*the_slots.load(), ours ? named : gettid(), context);
+  const pid_t named = is_request ? static_cast<pid_t>(value) : thread_of_tick(*info);
   // When the user's quota of pending signals is spent, the kernel delivers ours without its details.
-  const bool stripped = info->si_code == SI_USER && info->si_pid == 0 && served;
+  const bool is_ours = named != 0 || (info->si_code == SI_USER && info->si_pid == 0);
+  const pid_t tid = named != 0 ? named : gettid();
+  // When an instruction faults while a perf event's signal is pending, the kernel delivers that first, even
+  // if it is blocked. The fault is still pending then, and must find the thread as it was.
+  const bool has_jumped_a_fault =
+      named != 0 && info->si_code > 0 && sigismember(&context.uc_sigmask, signal) != 0;
+  // A thread's first signal only moves it to an alternate stack. In both cases another signal is sent for any
+  // request, and a tick's weight goes to the next.
+  const bool comes_again = is_ours && (has_jumped_a_fault || adopt_signal_stack(tid, context));
+  if (comes_again) send_capture_signal(getpid(), tid, signal);
+  if (!comes_again) answer(*info, context, tid);
   errno = saved_errno;
-  if (ours || stripped) return;
-  struct sigaction previous = previous_actions[signal];
-  if ((previous.sa_flags & SA_NODEFER) == 0) sigaddset(&previous.sa_mask, signal);
-  set_mask(context.uc_sigmask, previous.sa_mask);
-  pass_on(previous, signal, info, raw_context);
+  if (!is_ours) pass_to_owner(signal, info, context);
 }
 
 }  // namespace
@@ -92,10 +96,9 @@ void install_capture_handler(Slots& slots, int signal) {
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
-  // No other handler may interrupt a walk, not even the one with which the JVM suspends a thread.
+  // No other handler may interrupt a walk, not even the one with which the JVM suspends a thread. Faults
+  // wait until the handler has seen that none is pending.
   sigfillset(&action.sa_mask);
-  sigdelset(&action.sa_mask, SIGSEGV);
-  sigdelset(&action.sa_mask, SIGBUS);
   sigaction(signal, nullptr, &previous_actions[signal]);
   sigaction(signal, &action, nullptr);
 }

@@ -50,6 +50,23 @@ struct Slots {
   std::atomic<std::size_t> used{0};
   std::array<std::atomic<Ticket>, kCount> tickets{};
   std::array<Slot, kCount> slots;
+
+  // The handler's side. Signals to one thread merge, so it fills every slot that names the thread.
+  template <typename Fill>
+  void serve(pid_t tid, const Fill& fill) {
+    for (std::size_t i = 0; i < used.load(std::memory_order_acquire); ++i) {
+      Ticket ticket = tickets[i].load(std::memory_order_relaxed);
+      if (ticket.tid != tid || ticket.state != SlotState::Requested) continue;
+      Ticket walking = ticket.in_state(SlotState::Walking);
+      if (!tickets[i].compare_exchange_strong(ticket, walking)) continue;
+      fill(slots[i]);
+      if (tickets[i].compare_exchange_strong(walking, ticket.in_state(SlotState::Owned))) {
+        sem_post(&slots[i].doorbell);
+      } else {
+        tickets[i].store(ticket.in_state(SlotState::Free));
+      }
+    }
+  }
 };
 
 }  // namespace jstk

@@ -7,8 +7,6 @@
 namespace jstk {
 namespace {
 
-constexpr const char* kExitDescriptor =
-    "(Ljava/lang/Object;JIJJJJJJLjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)V";
 constexpr const char* kObjectClass = "java/lang/Object";
 
 class Assembler : public ByteWriter {
@@ -69,20 +67,30 @@ std::string exit_code(ConstantPool& pool, std::size_t& offset_of_return) {
     Outcome = 0,
     Result = 1,
     Site = 3,
-    Time = 4,
+    Start = 4,
     Threshold = 6,
     Longs = 8,
-    Objects = 16
+    Objects = 16,
+    Length = 20
   };
   Assembler record(pool);
-  record.u1(op::Aload).u1(Outcome).u1(op::Lload).u1(Result).u1(op::Iload).u1(Site).u1(op::Lload).u1(Time);
+  record.u1(op::Aload)
+      .u1(Outcome)
+      .u1(op::Lload)
+      .u1(Result)
+      .u1(op::Iload)
+      .u1(Site)
+      .u1(op::Lload)
+      .u1(Start)
+      .u1(op::Lload)
+      .u1(Length);
   for (std::size_t i = 0; i < kHookArguments; ++i) record.access(op::Lload, Longs + 2 * i);
   for (std::size_t i = 0; i < kHookArguments; ++i) record.access(op::Aload, Objects + i);
-  record.call("record", kHookRecordDescriptor);
+  record.call("record", kHookDescriptor);
 
   Assembler code(pool);
   code.call("now", "()J");
-  code.u1(op::Lload).u1(Time).u1(op::Lsub).u1(op::Dup2).u1(op::Lstore).u1(Time);
+  code.u1(op::Lload).u1(Start).u1(op::Lsub).u1(op::Dup2).u1(op::Lstore).u1(Length);
   code.u1(op::Lload).u1(Threshold).u1(op::Lcmp).u1(op::Iflt).u2(3 + record.bytes.size()).add(record.bytes);
   offset_of_return = code.bytes.size();
   return code.u1(op::Return).bytes;
@@ -116,8 +124,8 @@ std::string hook_class_file() {
   const std::string exit = exit_code(pool, offset_of_return);
   StackMapWriter frames;
   frames.add({.offset = static_cast<std::uint32_t>(offset_of_return)});
-  add_method("exit", kExitDescriptor, 20, exit, frames.table());
-  methods.u2(kPrivateStaticNative).u2(pool.add_text("record")).u2(pool.add_text(kHookRecordDescriptor)).u2(0);
+  add_method("exit", kHookDescriptor, 22, exit, frames.table());
+  methods.u2(kPrivateStaticNative).u2(pool.add_text("record")).u2(pool.add_text(kHookDescriptor)).u2(0);
 
   ByteWriter rest;
   rest.u2(kPublicFinalSuper).u2(pool.add_class(kHookClass)).u2(pool.add_class(kObjectClass));
@@ -176,7 +184,7 @@ HookCalls::HookCalls(ConstantPool& pool, std::span<const std::string_view> types
                         parameters == &primitives ? op::Lconst0 : op::AconstNull);
     }
   }
-  exit.call("exit", kExitDescriptor);
+  exit.call("exit", kHookDescriptor);
 
   const std::string push_site = ByteWriter().u1(op::LdcW).u2(pool.add_int(site)).bytes;
   on_entry = entry.bytes;

@@ -5,9 +5,10 @@
 //     public static long bits(double value) { return Double.doubleToRawLongBits(value); }
 //     public static void exit(Object outcome, long result, int site, long start, long threshold, ARGUMENTS) {
 //       long duration = System.nanoTime() - start;
-//       if (duration >= threshold) record(outcome, result, site, duration, ARGUMENTS);
+//       if (duration >= threshold) record(outcome, result, site, start, duration, ARGUMENTS);
 //     }
-//     private static native void record(Object outcome, long result, int site, long duration, ARGUMENTS);
+//     private static native void record(Object outcome, long result, int site, long start, long duration,
+//     ARGUMENTS);
 //   }
 //
 // ARGUMENTS are four longs and four Objects. A primitive travels as a long, a float as a double's bits. A
@@ -23,8 +24,9 @@ namespace jstk {
 
 // Every loader and every module can see this package.
 inline constexpr const char* kHookClass = "java/lang/JstkHook";
-inline constexpr const char* kHookRecordDescriptor =
-    "(Ljava/lang/Object;JIJJJJJLjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)V";
+// Of both `exit` and `record`.
+inline constexpr const char* kHookDescriptor =
+    "(Ljava/lang/Object;JIJJJJJJLjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)V";
 inline constexpr std::size_t kHookArguments = 4;
 // `record` and `exit`.
 inline constexpr std::size_t kHookFrames = 2;

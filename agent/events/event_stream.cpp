@@ -41,11 +41,22 @@ EventStream::EventStream(JvmView& jvm, const Options& options, std::shared_ptr<R
       ring_memory_(kRingWords),
       ring_(ring_memory_.span()),
       store_(std::make_shared<StackStore>(jvm)),
-      late_walk_(jvm, depth()) {}
+      late_walk_(jvm, depth()) {
+  follow_unix_time();
+}
+
+// The two clocks run alike, and part only when the time is set. A thread that is held up between the
+// readings makes a small difference, which would disorder the records.
+void EventStream::follow_unix_time() {
+  constexpr std::int64_t kSmall = 50000000;
+  const std::int64_t offset = unix_time_us() * 1000 - Duration(Clock::now().time_since_epoch()).count();
+  if (std::abs(offset - unix_offset_ns_) > kSmall) unix_offset_ns_ = offset;
+}
 
 void EventStream::run() {
   while (!is_finished_) {
     await_semaphore(ring_.doorbell(), Clock::now() + (ring_.is_filling() ? 200us : 100ms));
+    follow_unix_time();
     run_logged([this] { drain(); });
   }
 }

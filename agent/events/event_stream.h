@@ -32,6 +32,11 @@ class EventStream {
 
   // The way in for the application's threads.
   EventRing& ring() { return ring_; }
+  // It saves a traced call one reading of a clock.
+  [[nodiscard]] std::int64_t unix_time_us_at(Clock::time_point time) const {
+    return (Duration(time.time_since_epoch()).count() + unix_offset_ns_.load(std::memory_order_relaxed)) /
+           1000;
+  }
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] std::uint32_t depth() const { return std::min(options_.depth, kMaxDepth); }
 
@@ -59,6 +64,7 @@ class EventStream {
     std::string members;
   };
 
+  void follow_unix_time();
   void run();
   void drain();
   void take(RawEvent event);
@@ -73,6 +79,7 @@ class EventStream {
   ZeroedPages<std::uint64_t> ring_memory_;
   EventRing ring_;
   std::atomic<bool> is_finished_{false};
+  std::atomic<std::int64_t> unix_offset_ns_{0};
 
   std::mutex mutex_;
   std::shared_ptr<StackStore> store_;

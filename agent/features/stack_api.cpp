@@ -26,7 +26,7 @@ void StackApi::count_fallback(Fallback reason) {
   Counter& counter = counters_.fallbacks.at(static_cast<std::size_t>(reason));
   if (reason == Fallback::SignalClash && counter.get() == 0) {
     log(LogLevel::Warn,
-        "other code has taken over the capture signal, so the JVM answers for running threads; "
+        "a debugger or other code has taken over the capture signal, so the JVM answers for running threads; "
         "choose another signal with signal=");
   }
   counter.add();

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "core/os/error.h"
-#include "core/os/file_descriptor.h"
+#include "core/os/own_file.h"
 
 namespace jstk {
 namespace {
@@ -60,7 +60,7 @@ spdlog::level::level_enum to_spdlog(LogLevel level) {
 void configure_log(LogLevel level, const std::string& file) {
   FileDescriptor opened;
   if (!file.empty()) {
-    opened = FileDescriptor(open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0600));
+    opened = open_own_file(file, O_APPEND | O_NONBLOCK);
     if (!opened)
       throw Error("cannot write the log file " + file + ": " + errno_text() +
                   "; choose another with logfile=");

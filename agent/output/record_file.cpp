@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "core/os/error.h"
+#include "core/os/own_file.h"
 
 namespace jstk {
 namespace {
@@ -16,11 +17,6 @@ namespace {
 constexpr std::string_view kArrayBegin = "[";
 constexpr std::string_view kArrayEnd = "\n]\n";
 constexpr const char* kChooseAnother = "choose a file in a folder that the JVM's user may write";
-
-// These may lead to a regular file, but one that the application is writing too.
-bool names_a_descriptor(std::string_view path) {
-  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
-}
 
 }  // namespace
 
@@ -31,10 +27,6 @@ std::string absolute_path(const std::string& path) {
 
 RecordFile::RecordFile(const std::string& path) : path_(absolute_path(path)) {
   struct stat status {};
-  if (lstat(path_.c_str(), &status) == 0 && S_ISLNK(status.st_mode) && status.st_uid != geteuid() &&
-      status.st_uid != 0) {
-    fail("it is another user's symbolic link", kChooseAnother);
-  }
   is_stream_ = names_a_descriptor(path_) || (stat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
   is_array_ = !is_stream_ && !path_.ends_with(".jsonl");
   if (is_stream_) {
@@ -49,7 +41,7 @@ void RecordFile::fail(const std::string& cause, const std::string& remedy) const
 }
 
 void RecordFile::open_stream() {
-  file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  file_ = open_own_file(path_, O_APPEND | O_NONBLOCK);
   // A pipe without a reader is opened by the first `append`, which may wait.
   if (!file_ && errno != ENXIO) fail(errno_text(), kChooseAnother);
   if (file_) fcntl(file_.get(), F_SETFL, O_APPEND);
@@ -57,12 +49,8 @@ void RecordFile::open_stream() {
 
 void RecordFile::open_file() {
   constexpr mode_t kPrivate = 0600;
-  FileDescriptor file(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, kPrivate));
-  struct stat status {};
-  if (!file || fstat(file.get(), &status) != 0) fail(errno_text(), kChooseAnother);
-  // Some file systems give every file one owner; an empty file of another user's reveals nothing yet.
-  if (status.st_uid != geteuid() && status.st_size != 0)
-    fail("it belongs to another user", "remove it or choose another");
+  FileDescriptor file = open_own_file(path_, O_NONBLOCK);
+  if (!file) fail(errno_text(), kChooseAnother);
   if (flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     fail("another process is recording to it", "put %p in the name to give each JVM its own file");
   }
@@ -89,7 +77,7 @@ void RecordFile::write_all(std::string_view text, std::uint64_t offset) {
 }
 
 void RecordFile::append(std::string_view lines) {
-  if (!file_) file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file_) file_ = open_own_file(path_, 0);
   if (is_stream_) return write_all(lines, 0);
   std::string text;
   text.reserve(lines.size() + lines.size() / 16 + kArrayEnd.size() + 1);

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "capture/cpu_ticks.h"
+#include "capture/signal_stack.h"
 #include "capture/stack_snapshot.h"
 #include "core/os/error.h"
 #include "core/records/text.h"
@@ -33,6 +34,7 @@ struct OwnedTickTarget : TickTarget {
     vm = &source.jvm.vm;
     context = &source.jvm.context;
     ring = &stream->ring();
+    counters = &source.capturer.counters();
     interval_ns = stream->options().cpu.value_or(1s).count();
     tickers = ticker_memory.span();
     scratch = scratch_memory;
@@ -75,6 +77,7 @@ class CpuSampler : public Source {
 
   // The JVM tells of its Java threads at once. The others are found within a tenth of a second.
   void connect(const JvmAccess& jvm) override {
+    ensure_signal_stack();
     jvmti_.open(jvm.vm, shared(this));
     jvmtiEventCallbacks callbacks{};
     callbacks.ThreadStart = [](jvmtiEnv* jvmti, JNIEnv*, jthread thread) {
@@ -174,6 +177,7 @@ class CpuSampler : public Source {
 
   void on_thread_start(jthread thread) {
     if (!options().wants_all_threads() && !options().wants_thread(thread_name(jvmti_.get(), thread))) return;
+    ensure_signal_stack();
     const std::lock_guard lock(mutex_);
     if (is_sampling_) arm(gettid(), false);
   }

@@ -1,3 +1,6 @@
+#include <bit>
+
+#include "capture/guarded_memory.h"
 #include "core/dump/retry.h"
 #include "core/records/json_writer.h"
 #include "output/worker.h"
@@ -11,6 +14,8 @@ using namespace std::chrono_literals;
 
 // Samples in a row that are alike make one record, of at most this much time.
 constexpr Duration kLongestRun = 10s;
+constexpr std::uint32_t kMaxUnproven = 15;
+constexpr std::ptrdiff_t kPrefetchDistance = 8;
 
 class WallRound {
  public:
@@ -23,14 +28,9 @@ class WallRound {
     moved_.clear();
     moved_refs_.clear();
     for (Watched& thread : threads_) {
-      const std::int64_t cpu_ns = thread_cpu_time(thread.ref.tid);
-      if (cpu_ns >= 0 && (cpu_ns == thread.still_at_ns || is_still_blocking(thread))) {
-        add(thread, weight);
-      } else if (cpu_ns >= 0) {
-        thread.still_at_ns = cpu_ns;
-        moved_.push_back(&thread);
-        moved_refs_.push_back(thread.ref);
-      }
+      if (&thread + kPrefetchDistance < threads_.data() + threads_.size())
+        prefetch((&thread)[kPrefetchDistance]);
+      look_at(thread, weight);
     }
     const Options& options = stream_.options();
     context_.capturer.capture_all(
@@ -43,6 +43,12 @@ class WallRound {
     if (std::exchange(has_written_, false)) stream_.flush();
   }
 
+  void finish() {
+    for (Watched& thread : threads_) add(thread, std::exchange(thread.unproven, 0));
+    write_all();
+  }
+
+ private:
   void write_all() {
     for (Watched& thread : threads_) {
       write_run(thread);
@@ -51,17 +57,54 @@ class WallRound {
     }
   }
 
- private:
   struct Watched {
     ThreadRef ref;
     // While its CPU clock shows this, the thread has not run and `stack` holds.
     std::int64_t still_at_ns = -1;
+    Anchor anchor;
+    std::uint32_t still_rounds = 0;
+    // Samples since the clock was last read.
+    std::uint32_t unproven = 0;
     EventStream::StackRef stack;
     std::string members;
     std::int64_t since_us = 0;
+    std::int64_t until_us = 0;
     std::uint32_t weight = 0;
     bool was_blocking = false;
   };
+
+  void prefetch(const Watched& thread) const {
+    __builtin_prefetch(
+        std::bit_cast<const void*>(thread.ref.java_thread + context_.jvm.vm.layout.thread.anchor));
+  }
+
+  [[nodiscard]] Anchor anchor_of(const Watched& thread) const {
+    GuardedMemory memory;
+    return thread.ref.java_thread == 0
+               ? Anchor()
+               : JavaThread<GuardedMemory>(memory, context_.jvm.vm.layout, thread.ref.java_thread).anchor();
+  }
+
+  // Only a thread's clock proves that it has not run, but reading thousands is most of the cost. So while a
+  // Java thread that has long been asleep shows the same last frame, its samples wait for a later reading.
+  void look_at(Watched& thread, std::uint32_t weight) {
+    const Anchor anchor = anchor_of(thread);
+    const bool looks_same = anchor.is_set() && anchor == thread.anchor;
+    if (looks_same && thread.unproven < std::min(thread.still_rounds / 4, kMaxUnproven)) {
+      thread.unproven += weight;
+      return;
+    }
+    const std::int64_t cpu_ns = thread_cpu_time(thread.ref.tid);
+    const bool is_still = cpu_ns >= 0 && cpu_ns == thread.still_at_ns;
+    thread.still_rounds = is_still ? thread.still_rounds + thread.unproven + weight : 0;
+    if (is_still || !looks_same) add(thread, std::exchange(thread.unproven, 0));
+    if (cpu_ns < 0) return;
+    if (is_still || is_still_blocking(thread)) return add(thread, weight);
+    thread.anchor = anchor;
+    thread.still_at_ns = cpu_ns;
+    moved_.push_back(&thread);
+    moved_refs_.push_back(thread.ref);
+  }
 
   // Asking it again would hold up each round for a second.
   [[nodiscard]] bool is_still_blocking(const Watched& thread) const {
@@ -79,7 +122,10 @@ class WallRound {
       const bool is_same = known != before.end() && known->second->ref == ref;
       now.push_back(is_same ? std::exchange(*known->second, {}) : Watched{.ref = ref});
     }
-    for (Watched& gone : threads_) write_run(gone);
+    for (Watched& gone : threads_) {
+      add(gone, gone.unproven);
+      write_run(gone);
+    }
     threads_ = std::move(now);
   }
 
@@ -99,15 +145,23 @@ class WallRound {
     std::string members = stream_.thread_members(label);
     if (stack.sleep && !members.empty()) JsonWriter(members).key("asleep").boolean(true);
     EventStream::StackRef stored = stream_.intern(stack.frames, walk.end, label.is_virtual);
-    if (stored != thread.stack || members != thread.members) write_run(thread);
+    const bool has_changed = stored != thread.stack || members != thread.members;
+    if (has_changed) write_run(thread);
+    // It went from one stack to another with the same last frame, and nothing tells when.
+    if (has_changed && thread.unproven != 0 && !thread.members.empty())
+      JsonWriter(thread.members).key("approximate").boolean(true);
+    add(thread, std::exchange(thread.unproven, 0));
+    if (has_changed) write_run(thread);
     thread.stack = std::move(stored);
     thread.members = std::move(members);
     add(thread, weight);
   }
 
-  static void add(Watched& thread, std::uint32_t weight) {
-    if (thread.weight == 0) thread.since_us = unix_time_us();
+  // These are the thread's next samples in time.
+  void add(Watched& thread, std::uint32_t weight) const {
+    if (thread.weight == 0) thread.since_us = thread.until_us != 0 ? thread.until_us : unix_time_us();
     thread.weight += weight;
+    if (weight != 0) thread.until_us = thread.since_us + thread.weight * interval_us_;
   }
 
   void write_run(Watched& thread) {
@@ -119,6 +173,7 @@ class WallRound {
 
   const SourceContext& context_;
   EventStream& stream_;
+  const std::int64_t interval_us_ = stream_.options().wall.value_or(1s).count() / 1000;
   ThreadWatch watch_;
   std::vector<Watched> threads_;
   std::vector<Watched*> moved_;
@@ -151,7 +206,7 @@ class WallSampler : public Source {
       // However many threads there are, this takes at most a quarter of a processor.
       earliest = now + 4 * Duration(thread_cpu_time(own_tid) - cpu_before);
     }
-    round.write_all();
+    round.finish();
   }
 
   Worker worker_;

@@ -22,9 +22,8 @@ void CallRecorder::prepare_hook(JNIEnv* jni) {
     hook = static_cast<jclass>(jni->NewGlobalRef(jni->DefineClass(
         kHookClass, nullptr, reinterpret_cast<const jbyte*>(file.data()), static_cast<jsize>(file.size()))));
   }
-  jmethodID record =
-      hook == nullptr ? nullptr : jni->GetStaticMethodID(hook, "record", kHookRecordDescriptor);
-  std::array<jvalue, 4 + 2 * kHookArguments> arguments{};
+  jmethodID record = hook == nullptr ? nullptr : jni->GetStaticMethodID(hook, "record", kHookDescriptor);
+  std::array<jvalue, 5 + 2 * kHookArguments> arguments{};
   for (jvalue& argument : arguments) argument.j = 0;
   arguments[2].i = TracedSite::kMaxCount;
   for (int attempt = 0; record != nullptr && attempt < 200; ++attempt) {
@@ -54,8 +53,11 @@ void CallRecorder::on_call(JNIEnv* jni, const HookArguments& call) {
   const jint number = has_thrown ? ~call.site : call.site;
   const TracedSite* site = find_site(number);
   if (site == nullptr || !sites_.span()[number].is_expected || !recorder_.wants_thread(jni)) return;
-  const std::int64_t now_us = unix_time_us();
-  if (!tally_of(sites_.span()[number]).add(call.duration_ns, now_us, recorder_.options().rate)) return;
+  // System.nanoTime reads this clock.
+  const std::int64_t time_us = recorder_.stream().unix_time_us_at(Clock::time_point(Duration(call.start_ns)));
+  if (!tally_of(sites_.span()[number])
+           .add(call.duration_ns, time_us + call.duration_ns / 1000, recorder_.options().rate))
+    return;
 
   std::string members;
   members.reserve(kUsualSize);
@@ -74,9 +76,9 @@ void CallRecorder::on_call(JNIEnv* jni, const HookArguments& call) {
     JavaValues::write_primitive(json, site->result, call.result);
   }
   const std::string_view text = members;
-  recorder_.record_with_stack(jni, {EventKind::Call, now_us - call.duration_ns / 1000, text, site->name,
-                                    text.substr(arguments_begin, arguments_size), text.substr(result_begin),
-                                    call.duration_ns, kHookFrames});
+  recorder_.record_with_stack(
+      jni, {EventKind::Call, time_us, text, site->name, text.substr(arguments_begin, arguments_size),
+            text.substr(result_begin), call.duration_ns, kHookFrames});
 }
 
 void CallRecorder::write_arguments(JsonWriter& json, JNIEnv* jni, const TracedSite& site,

@@ -18,6 +18,7 @@ struct HookArguments {
   jobject outcome;
   jlong result;
   jint site;
+  jlong start_ns;
   jlong duration_ns;
   std::array<jlong, kHookArguments> primitives;
   std::array<jobject, kHookArguments> references;

@@ -36,7 +36,7 @@ class JniRecorder {
   void after(JniCall& call, std::uint64_t result) {
     const Duration duration = Clock::now() - call.start;
     if (call.tracer != this || duration < recorder_.options().threshold) return;
-    const std::int64_t now_us = unix_time_us();
+    const std::int64_t now_us = recorder_.stream().unix_time_us_at(call.start + duration);
     CallTally& tally = tallies_.at(call.function.slot);
     if (!tally.add(duration.count(), now_us, recorder_.options().rate)) return;
     if (call.members.empty()) return tally.count_dropped();

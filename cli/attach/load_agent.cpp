@@ -1,6 +1,7 @@
 #include "attach/load_agent.h"
 
 #include <fcntl.h>
+#include <link.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
@@ -23,32 +24,75 @@ bool is_same_file_inside(const Target& target, const std::string& library) {
          inside.st_dev == outside.st_dev && inside.st_ino == outside.st_ino;
 }
 
-// For a JVM that cannot see or read the library. The copy is needed only until it has been loaded.
+// The agent's own libraries, which this command uses too and so has found already.
+std::vector<std::string> libraries_of_agent() {
+  std::vector<std::string> paths;
+  for (const link_map* library = _r_debug.r_map; library != nullptr; library = library->l_next) {
+    const std::string name = std::filesystem::path(library->l_name).filename();
+    if (name.starts_with("libunwind") || name.starts_with("liblzma") || name.starts_with("libgcc_s"))
+      paths.emplace_back(library->l_name);
+  }
+  return paths;
+}
+
+// For a JVM that cannot see or read the library, or lacks those that it needs. The copies are in a private
+// folder in its /tmp, and only until they have been loaded.
 class TemporaryCopy {
  public:
-  TemporaryCopy(const Target& target, const std::string& library)
-      : folder_(open_inside(target, "/tmp", O_PATH | O_DIRECTORY)),
-        name_("libjstk-" + hex(std::random_device()()) + ".so") {
-    const FileDescriptor source(open(library.c_str(), O_RDONLY | O_CLOEXEC));
-    const ActingAs user(target);
-    const FileDescriptor copy(
-        openat(folder_.get(), name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500));
-    ssize_t sent = copy ? 1 : -1;
-    while (sent > 0) sent = sendfile(copy.get(), source.get(), nullptr, 1U << 30U);
-    if (sent == 0) return;
-    const std::string cause = errno_text();
-    if (copy) unlinkat(folder_.get(), name_.c_str(), 0);
-    throw Error("the JVM cannot read " + library + ", and copying it into its /tmp failed: " + cause);
+  TemporaryCopy(const Target& target, const std::string& library, const std::vector<std::string>& needed)
+      : target_(target), temp_folder_(open_inside(target, "/tmp", O_PATH | O_DIRECTORY)) {
+    try {
+      make_folder(name_);
+      make_folder(name_ + "/jstk");
+      copy(library, name_ + "/libjstk.so");
+      // The agent looks here first.
+      for (const std::filesystem::path path : needed) copy(path, name_ + "/jstk/" + path.filename().string());
+    } catch (const Error& error) {
+      remove_all();
+      throw Error("the JVM cannot load " + library +
+                  " as it is, and copying it into its /tmp failed: " + error.what());
+    }
   }
   TemporaryCopy(const TemporaryCopy&) = delete;
   TemporaryCopy& operator=(const TemporaryCopy&) = delete;
-  ~TemporaryCopy() { unlinkat(folder_.get(), name_.c_str(), 0); }
+  ~TemporaryCopy() { remove_all(); }
 
-  [[nodiscard]] std::string path() const { return "/tmp/" + name_; }
+  [[nodiscard]] std::string path() const { return "/tmp/" + name_ + "/libjstk.so"; }
 
  private:
-  FileDescriptor folder_;
-  std::string name_;
+  void make_folder(const std::string& name) {
+    const ActingAs user(target_);
+    if (mkdirat(temp_folder_.get(), name.c_str(), 0700) != 0) throw Error(errno_text());
+    made_.emplace_back(name, AT_REMOVEDIR);
+  }
+
+  void copy(const std::string& from, const std::string& name) {
+    const FileDescriptor source(open(from.c_str(), O_RDONLY | O_CLOEXEC));
+    const ActingAs user(target_);
+    const FileDescriptor file(
+        openat(temp_folder_.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500));
+    if (file) made_.emplace_back(name, 0);
+    ssize_t sent = file ? 1 : -1;
+    while (sent > 0) sent = sendfile(file.get(), source.get(), nullptr, 1U << 30U);
+    if (sent < 0) throw Error(errno_text());
+  }
+
+  // As the JVM's user, who could have put a link in the folder's place.
+  void remove_all() noexcept {
+    try {
+      const ActingAs user(target_);
+      for (; !made_.empty(); made_.pop_back())
+        unlinkat(temp_folder_.get(), made_.back().first.c_str(), made_.back().second);
+    } catch (const Error&) {
+      // Then nothing was made either.
+    }
+  }
+
+  const Target& target_;
+  const FileDescriptor temp_folder_;
+  const std::string name_ = "libjstk-" + hex(std::random_device()());
+  // With the flags that remove each.
+  std::vector<std::pair<std::string, int>> made_;
 };
 
 // Ctrl-C takes effect once the files in the JVM's /tmp are gone again.
@@ -91,12 +135,15 @@ void load_agent(Target& target, const std::string& library) {
     throw Error("the JVM is in another network namespace, which only root may enter");
   check_attachable(target);
   const InterruptsDeferred deferred;
-  std::optional<TemporaryCopy> copy;
-  if (!is_same_file_inside(target, library)) copy.emplace(target, library);
-  const std::string complaint = load_by_attach(target, copy ? copy->path() : library);
+  std::string complaint = is_same_file_inside(target, library)
+                              ? load_by_attach(target, library)
+                              : load_by_attach(target, TemporaryCopy(target, library, {}).path());
+  // The JVM's own libraries are preferred, since it may come to need them for itself.
+  if (!complaint.empty() && !target.has_mapped("libjstk.so"))
+    complaint = load_by_attach(target, TemporaryCopy(target, library, libraries_of_agent()).path());
   if (!complaint.empty()) {
     throw Error("the JVM cannot load " + library + " (" + complaint +
-                "); it needs libunwind and a C library as new as this machine's");
+                "); it needs a glibc as new as the one that jstk was built with");
   }
 }
 

@@ -5,6 +5,12 @@
 namespace jstk {
 namespace {
 
+// Five bits a character, the lowest first. A sixth says that more follow.
+void add_number(std::string& text, std::uint64_t number) {
+  for (; number >= 32; number /= 32) text += static_cast<char>('?' + 32 + number % 32);
+  text += static_cast<char>('?' + number);
+}
+
 // flame_graph.js says what the members mean.
 std::string flame_data(const CallTree& tree, const Profile& profile) {
   // Nodes that no sample reaches are left out, and the rest numbered anew.
@@ -13,17 +19,17 @@ std::string flame_data(const CallTree& tree, const Profile& profile) {
     for (std::uint32_t node = key.stack; node != 0 && numbers[node] == 0; node = tree.caller_of(node))
       numbers[node] = 1;
   }
-  std::string text = "{";
-  JsonWriter json(text);
-  json.key("title").string(profile_title(profile)).key("nodes").raw("[");
+  std::string nodes;
   for (std::uint32_t node = 1, count = 0; node < tree.size(); ++node) {
     if (numbers[node] == 0) continue;
     numbers[node] = ++count;
     const ProfileFrame& frame = tree.frames[tree.frame_of(node)];
-    json.element().integer(count - numbers[tree.caller_of(node)]);
-    json.element().integer(std::int64_t{frame.name} * 8 + static_cast<int>(frame.kind));
+    add_number(nodes, count - numbers[tree.caller_of(node)]);
+    add_number(nodes, std::uint64_t{frame.name} * 8 + static_cast<unsigned>(frame.kind));
   }
-  json.raw("]").key("samples").raw("[");
+  std::string text = "{";
+  JsonWriter json(text);
+  json.key("title").string(profile_title(profile)).key("nodes").string(nodes).key("samples").raw("[");
   for (const auto& [key, weight] : profile.weights) {
     json.element().integer(numbers[key.stack]).element().integer(key.thread);
     json.element().raw(std::to_string(weight.samples));

@@ -3,6 +3,7 @@
 // `nodes` has two numbers for each frame of the call tree after the root: how far back its caller is, and its
 // index in `names` times 8 plus its kind. `samples` has three for each stack: node, thread's name and count.
 const data = JSON.parse(document.getElementById('data').textContent);
+data.nodes = unpack(data.nodes);
 const KINDS = [
   ['interpreted', '#f6d37a'], ['compiled', '#8fd19e'], ['inlined', '#8fd3dc'], ['native', '#f2a38c'],
   ['JVM', '#c3b5e6'], ['missing', '#cfcfcf']
@@ -27,6 +28,18 @@ let root = null;
 let zoomed = null;
 let rows = [];
 let matchingNames = [];
+
+function unpack(text) {
+  const numbers = new Int32Array(text.length);
+  let count = 0;
+  for (let i = 0, shift = 0; i < text.length; i++) {
+    const digit = text.charCodeAt(i) - 63;
+    numbers[count] |= (digit & 31) << shift;
+    shift = digit < 32 ? 0 : shift + 5;
+    if (digit < 32) count++;
+  }
+  return numbers.subarray(0, count);
+}
 
 // A box stands for the nodes of one name, with a weight each. Its children are made only when it is wide
 // enough to show, so the size of the tree hardly matters.

@@ -44,19 +44,20 @@ struct ProfileFrame {
 // A stack is the number of its innermost node. Node zero is the root, and callers come before callees.
 class CallTree {
  public:
-  CallTree() {
-    names.number_of("");
-    nodes_.number_of(~std::uint64_t{0});
-  }
+  CallTree() { names.number_of(""); }
 
   std::uint32_t callee(std::uint32_t caller, std::uint32_t frame) {
-    return nodes_.number_of(std::uint64_t{caller} << 32U | frame);
+    std::uint32_t* node = &nodes_[caller].first_callee;
+    if (*node != 0 && nodes_[*node].frame != frame)
+      node = &other_callees_[std::uint64_t{caller} << 32U | frame];
+    if (*node != 0) return *node;
+    *node = size();
+    nodes_.push_back({caller, frame});
+    return size() - 1;
   }
-  [[nodiscard]] std::uint32_t caller_of(std::uint32_t node) const { return nodes_[node] >> 32U; }
-  [[nodiscard]] std::uint32_t frame_of(std::uint32_t node) const {
-    return static_cast<std::uint32_t>(nodes_[node]);
-  }
-  [[nodiscard]] std::uint32_t size() const { return nodes_.size(); }
+  [[nodiscard]] std::uint32_t caller_of(std::uint32_t node) const { return nodes_[node].caller; }
+  [[nodiscard]] std::uint32_t frame_of(std::uint32_t node) const { return nodes_[node].frame; }
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(nodes_.size()); }
   // Innermost first.
   [[nodiscard]] std::vector<std::uint32_t> frames_of(std::uint32_t node) const {
     std::vector<std::uint32_t> stack;
@@ -69,7 +70,15 @@ class CallTree {
   Numbering<ProfileFrame> frames;
 
  private:
-  Numbering<std::uint64_t, std::unordered_map<std::uint64_t, std::uint32_t>> nodes_;
+  // Most nodes have one callee, which is found without hashing.
+  struct Node {
+    std::uint32_t caller = 0;
+    std::uint32_t frame = 0;
+    std::uint32_t first_callee = 0;
+  };
+
+  std::vector<Node> nodes_ = {{}};
+  std::unordered_map<std::uint64_t, std::uint32_t> other_callees_;
 };
 
 struct Weight {

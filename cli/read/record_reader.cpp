@@ -78,7 +78,8 @@ std::string read_recording(const std::string& path, RecordSink& sink) {
     const std::string_view bytes(buffer.data(), got);
     if (start.empty()) start = bytes.substr(0, 8);
     splitter.feed(bytes);
-    if (whole == 0 && broken + splitter.skipped() > kForeignAfter) break;
+    const bool is_binary = bytes.find('\0') != std::string_view::npos;
+    if (whole == 0 && (is_binary || broken + splitter.skipped() > kForeignAfter)) break;
   }
   int status = Z_OK;
   gzerror(input.get(), &status);

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "core/os/error.h"
+#include "core/os/own_file.h"
 #include "core/records/text.h"
 
 namespace jstk {
@@ -16,7 +17,10 @@ Output::Output(const std::string& path) : path_(path == "-" ? "" : path) {
   if (path_.empty()) {
     file_ = FileDescriptor(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   } else if (lstat(path_.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+    file_ = open_own_file(path_, O_APPEND);
+    const bool is_link_to_file =
+        file_ && !names_a_descriptor(path_) && fstat(file_.get(), &status) == 0 && S_ISREG(status.st_mode);
+    if (is_link_to_file && ftruncate(file_.get(), 0) != 0) fail();
   } else {
     partial_path_ = path_ + ".XXXXXX";
     file_ = FileDescriptor(mkostemp(partial_path_.data(), O_CLOEXEC));

@@ -1,6 +1,6 @@
 #include <alloca.h>
-#include <execinfo.h>
 #include <ucontext.h>
+#include <unwind.h>
 
 #include <csignal>
 #include <thread>
@@ -34,10 +34,14 @@ Unwinding* unwinding = nullptr;
   do {
     result = walk_from_registers(unwinding->context, {0, true, frames}, scratch, registers_of(here));
   } while (result.wanted_pc != 0 && unwinding->tables.prepare(result.wanted_pc));
-  std::array<void*, 100> addresses{};
-  const int count = backtrace(addresses.data(), addresses.size());
   for (std::uint32_t i = 1; i < result.count; ++i) unwinding->ours.push_back(frames[i].pc);
-  for (int i = 1; i < count; ++i) unwinding->libgccs.push_back(reinterpret_cast<Address>(addresses.at(i)));
+  const auto note = [](_Unwind_Context* frame, void*) {
+    if (_Unwind_GetIP(frame) != 0) unwinding->libgccs.push_back(_Unwind_GetIP(frame));
+    return _URC_NO_REASON;
+  };
+  const std::size_t first = unwinding->libgccs.size();
+  _Unwind_Backtrace(note, nullptr);
+  unwinding->libgccs.erase(unwinding->libgccs.begin() + static_cast<std::ptrdiff_t>(first));
 }
 
 // Makes the compiler reach its caller's frame through a pointer that it keeps in its own.

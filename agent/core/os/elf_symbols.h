@@ -19,6 +19,7 @@ class SymbolTable {
   // All symbols, if the library's file or its separate debug file has them.
   static std::optional<SymbolTable> in_file_of(const Library& library, const Process& process,
                                                MemorySource& memory);
+  static std::optional<SymbolTable> in_file(FileDescriptor descriptor);
 
   // Visits the defined symbols.
   void for_each(const std::function<void(const Elf64_Sym&)>& visit) const;
@@ -27,8 +28,6 @@ class SymbolTable {
   [[nodiscard]] Address find(std::string_view name) const;
 
  private:
-  static std::optional<SymbolTable> in_file(FileDescriptor descriptor);
-
   std::shared_ptr<MemorySource> file_;
   MemorySource* source_ = nullptr;
   Address symbols_ = 0;

@@ -43,7 +43,9 @@ Range find_build_id(SourceMemory& memory, Address notes, Address size) {
   return {};
 }
 
-bool read_headers(SourceMemory memory, Library& library) {
+}  // namespace
+
+bool read_elf_headers(SourceMemory memory, Library& library) {
   const auto header = memory.load<Elf64_Ehdr>(library.header.begin);
   if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_ident[EI_CLASS] != ELFCLASS64)
     return false;
@@ -73,8 +75,6 @@ bool read_headers(SourceMemory memory, Library& library) {
   return !memory.faulted;
 }
 
-}  // namespace
-
 std::vector<Library> list_libraries(const Process& process, MemorySource& memory) {
   const std::string maps = process.read("maps");
   std::vector<Library> libraries;
@@ -94,7 +94,7 @@ std::vector<Library> list_libraries(const Process& process, MemorySource& memory
     library.path = mapping.path;
     library.code = mapping.range;
     library.header = header.range;
-    if (read_headers(SourceMemory(memory), library)) libraries.push_back(std::move(library));
+    if (read_elf_headers(SourceMemory(memory), library)) libraries.push_back(std::move(library));
   }
   return libraries;
 }

@@ -30,6 +30,8 @@ struct Library {
   bool operator==(const Library&) const = default;
 };
 
+// Fills in what the headers at `library.header` tell. False if they are not those of a 64-bit ELF file.
+bool read_elf_headers(SourceMemory memory, Library& library);
 // Sorted by address.
 std::vector<Library> list_libraries(const Process& process, MemorySource& memory);
 

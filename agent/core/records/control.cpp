@@ -76,11 +76,13 @@ void unpack(std::string_view& bytes, T& value) {
     std::uint32_t size = 0;
     unpack(bytes, size);
     require_whole(size <= bytes.size());
-    value.resize(size);
+    // Memory is taken only as bytes are found to fill it.
     if constexpr (std::is_scalar_v<typename T::value_type>) {
+      require_whole(size * sizeof value[0] <= bytes.size());
+      value.resize(size);
       take(bytes, value.data(), size * sizeof value[0]);
     } else {
-      for (auto& element : value) unpack(bytes, element);
+      while (value.size() < size) unpack(bytes, value.emplace_back());
     }
   } else {
     std::apply([&](auto&... member) { (unpack(bytes, member), ...); }, members(value));
@@ -100,6 +102,8 @@ Dump unpack_dump(std::string_view bytes) {
   unpack(bytes, dump);
   require_whole(bytes.empty());
   // The command may run as root, and the JVM as anyone.
+  for (const Frame& frame : dump.frames)
+    require_whole(static_cast<std::size_t>(frame.kind) < kFrameKindNames.size());
   for (const ThreadDump& thread : dump.threads) {
     for (const std::uint32_t frame : thread.frames) require_whole(frame < dump.frames.size());
     require_whole(!thread.wait || static_cast<std::size_t>(thread.wait->kind) < kWaitKindNames.size());

@@ -2,7 +2,7 @@
 // where building a tree first would cost ten times as much.
 #pragma once
 
-#include <concepts>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -14,16 +14,19 @@ class JsonWriter {
   explicit JsonWriter(std::string& text) : text_(text) {}
 
   // Every member is preceded by a comma unless it is an object's first, so a run of them can be added to any
-  // record. `name` needs no escaping.
-  JsonWriter& key(std::string_view name) {
-    if (text_.empty() || text_.back() != '{') text_ += ',';
-    text_ += '"';
-    text_.append(name).append("\":");
-    return *this;
+  // record. `name` is short, and needs no escaping.
+  [[gnu::always_inline]] JsonWriter& key(std::string_view name) {
+    // Appending is a call into the library, so there is only one.
+    std::array<char, kMaxNameSize + 4> member{',', '"'};
+    const std::size_t size = name.copy(&member[2], kMaxNameSize);
+    member[size + 2] = '"';
+    member[size + 3] = ':';
+    return raw(
+        std::string_view(member.data(), size + 4).substr(!text_.empty() && text_.back() == '{' ? 1 : 0));
   }
   JsonWriter& element() { return text_.back() == '[' ? *this : raw(","); }
-  JsonWriter& raw(std::string_view json) {
-    text_ += json;
+  [[gnu::always_inline]] JsonWriter& raw(std::string_view json) {
+    json.size() == 1 ? text_ += json[0] : text_ += json;
     return *this;
   }
 
@@ -42,6 +45,8 @@ class JsonWriter {
   }
 
  private:
+  static constexpr std::size_t kMaxNameSize = 28;
+
   std::string& text_;
 };
 

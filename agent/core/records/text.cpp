@@ -24,6 +24,8 @@ std::string from_utf16(std::u16string_view units) {
   const auto is_half = [&](std::size_t i, unsigned first) {
     return i < units.size() && (units[i] & 0xfc00U) == first;
   };
+  if (std::all_of(units.begin(), units.end(), [](char16_t unit) { return unit < 0x80; }))
+    return {units.begin(), units.end()};
   std::string text;
   for (std::size_t i = 0; i < units.size(); ++i) {
     if (is_half(i, 0xd800) && is_half(i + 1, 0xdc00)) {

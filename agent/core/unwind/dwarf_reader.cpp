@@ -188,6 +188,9 @@ FunctionList::FunctionList(const Library& library, MemorySource& memory)
   constexpr std::int32_t kUsualHeader = 0x3b031b01;
   SourceMemory reader(memory);
   if (header_ != 0 && reader.i32(header_) == kUsualHeader) size_ = reader.i32(header_ + 8);
+  // The count is not taken on trust, since memory is set aside by it.
+  if (size_ != 0) reader.word(entries() + (size_ - 1) * kWord);
+  if (reader.faulted || size_ > library.code.size()) size_ = 0;
 }
 
 Address FunctionList::start_of(std::uint32_t index) const {

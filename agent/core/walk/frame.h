@@ -26,14 +26,16 @@ enum class WalkEnd : std::uint8_t {
   SignalBlocked,
   SignalClash,
   NotStopped,
+  NoStackRoom,
 };
 
 inline constexpr std::array kWalkEndNames = {
     "root",           "depth_limit",          "unreadable_memory",   "bad_frame",
     "unknown_code",   "deoptimizing",         "continuation_switch", "heap_moving",
     "no_unwind_info", "unwind_table_pending", "registers_unknown",   "thread_exited",
-    "timeout",        "signal_blocked",       "signal_clash",        "not_stopped"};
-static_assert(kWalkEndNames.size() == static_cast<std::size_t>(WalkEnd::NotStopped) + 1);
+    "timeout",        "signal_blocked",       "signal_clash",        "not_stopped",
+    "no_stack_room"};
+static_assert(kWalkEndNames.size() == static_cast<std::size_t>(WalkEnd::NoStackRoom) + 1);
 
 constexpr const char* name_of(WalkEnd end) { return kWalkEndNames[static_cast<std::size_t>(end)]; }
 

@@ -25,6 +25,8 @@ struct WalkRequest {
   std::span<RawFrame> frames;
   // Half of `frames` is then kept for them, so that they do not count towards the depth.
   bool monitors = false;
+  // Leaves out the native frames beyond the outermost Java frame, which only start the thread.
+  bool ends_at_java = false;
 };
 
 }  // namespace jstk

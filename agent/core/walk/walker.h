@@ -21,6 +21,7 @@ class Walker {
         java_thread_(request.java_thread),
         native_frames_(request.native_frames),
         monitors_(request.monitors),
+        ends_at_java_(request.ends_at_java),
         code_(memory, layout_),
         native_(memory, context.unwind),
         out_(memory, context, request) {
@@ -208,7 +209,8 @@ class Walker {
   bool leave_java(Address saved_anchor) {
     anchor_ = anchor_at(memory_, layout_.thread, saved_anchor);
     if (anchor_.is_set() && anchor_.sp <= registers_.fp()) return out_.stop(WalkEnd::BadFrame);
-    if (!native_frames_) return anchor_.is_set() ? resume_at_anchor() : out_.stop(WalkEnd::Root);
+    if (!anchor_.is_set() && (ends_at_java_ || !native_frames_)) return out_.stop(WalkEnd::Root);
+    if (!native_frames_) return resume_at_anchor();
     place_ = Place::AfterCall;
     return leave_frame_at(registers_.fp());
   }
@@ -434,6 +436,7 @@ class Walker {
   const Address java_thread_;
   const bool native_frames_;
   const bool monitors_;
+  const bool ends_at_java_;
   CodeCache<M> code_;
   NativeUnwinder<M> native_;
   FrameEmitter<M> out_;

@@ -66,9 +66,24 @@ final class Signals {
     checkAnswers(thread);
   }
 
+  private static void pollBusily() throws InterruptedException {
+    Support.daemon("poller", Natives::pollBusily);
+    Thread.sleep(Integer.getInteger("milliseconds", 1000));
+    System.out.println(Natives.interruptions());
+    Runtime.getRuntime().halt(0);
+  }
+
+  /** The null check is a fault of the processor, which HotSpot handles. */
   private static void blockAndSpin() {
     Natives.blockTrap(true);
-    Natives.burn(1_500_000_000);
+    for (int i = 0; i < 150; i++) {
+      Natives.burn(10_000_000);
+      try {
+        sink += (blocking ? null : new int[0]).length;
+      } catch (NullPointerException e) {
+        started = true;
+      }
+    }
   }
 
   /** Many callers ask at once, for one long-lived thread and for threads that are just starting or ending. */

@@ -1,0 +1,85 @@
+#include "capture/signal_stack.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+
+#include "core/walk/address.h"
+
+namespace jstk {
+namespace {
+
+// Other code's handlers may run on it too. Only the pages in use cost memory. It has no guard page, since
+// that would take two of the process's limited mappings for each thread.
+constexpr std::size_t kSignalStackSize = 128U << 10U;
+
+struct SignalStack {
+  std::atomic<pid_t> owner;
+  std::atomic<void*> memory;
+};
+
+std::array<SignalStack, 1U << 16U> signal_stacks;
+std::atomic<std::size_t> signal_stack_count{0};
+std::atomic<std::size_t> next_to_check{0};
+
+SignalStack* claim_stack(pid_t tid) {
+  // So no more than about one stack in this many lies unused.
+  constexpr std::size_t kChecks = 8;
+  const std::size_t count = std::min(signal_stack_count.load(), signal_stacks.size());
+  // The return from an outer handler takes a stack away that was adopted in an inner one.
+  for (std::size_t i = 0; i < count; ++i) {
+    if (signal_stacks[i].owner.load(std::memory_order_relaxed) == tid) return &signal_stacks[i];
+  }
+  for (std::size_t left = std::min(kChecks, count); left > 0; --left) {
+    SignalStack& stack = signal_stacks[next_to_check++ % count];
+    pid_t owner = stack.owner;
+    const bool has_ended = owner != 0 && syscall(SYS_tgkill, getpid(), owner, 0) != 0 && errno == ESRCH;
+    if (has_ended && stack.owner.compare_exchange_strong(owner, tid)) return &stack;
+  }
+  const std::size_t index = signal_stack_count++;
+  if (index >= signal_stacks.size()) return nullptr;
+  signal_stacks[index].owner = tid;
+  return &signal_stacks[index];
+}
+
+bool install_stack(pid_t tid, stack_t& installed) {
+  SignalStack* stack = claim_stack(tid);
+  if (stack == nullptr) return false;
+  if (stack->memory == nullptr) {
+    void* memory = mmap(nullptr, kSignalStackSize, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (memory == MAP_FAILED) return false;
+    syscall(SYS_madvise, memory, kSignalStackSize, MADV_NOHUGEPAGE);
+    stack->memory = memory;
+  }
+  const stack_t wanted{.ss_sp = stack->memory, .ss_size = kSignalStackSize};
+  if (sigaltstack(&wanted, nullptr) != 0) return false;
+  installed = wanted;
+  return true;
+}
+
+}  // namespace
+
+void ensure_signal_stack() {
+  stack_t current{};
+  if (sigaltstack(nullptr, &current) == 0 && current.ss_size == 0) install_stack(gettid(), current);
+}
+
+// The kernel puts the context's alternate stack back in force as the handler returns.
+bool adopt_signal_stack(pid_t tid, ucontext_t& context) {
+  return context.uc_stack.ss_size == 0 && install_stack(tid, context.uc_stack);
+}
+
+bool has_room_to_walk(const ucontext_t& context) {
+  const Address left = reinterpret_cast<Address>(__builtin_frame_address(0)) -
+                       reinterpret_cast<Address>(context.uc_stack.ss_sp);
+  // A guarded load that faults needs as much again as the kernel has used.
+  return left >= context.uc_stack.ss_size || left >= kHandlerStackBytes + (context.uc_stack.ss_size - left);
+}
+
+}  // namespace jstk

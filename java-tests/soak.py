@@ -1,0 +1,126 @@
+"""Long runs of the whole product under hard use. docs/safety.md has the last results."""
+import argparse
+import os
+import random
+import shutil
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import jvms
+from endurance import FLAGS, SAMPLING, TRACING, end_at_random, progress_of, record_once, resources_of
+from jvms import agent, jstk
+
+WORKLOADS = ["Javac", "WebServer", "Sqlite", "Clojure"]
+OWN_RECORDING = f"soak.jsonl,{SAMPLING},maxsize=64m,log=error"
+CYCLE = f"cpu=1ms,wall=10ms,events=all,perfmap,{TRACING},trace=org.apache.catalina.servlets.*+org.sqlite.Function.*+clojure.lang.Compiler.eval"
+
+
+def state_of(hazards):
+    progress = progress_of(hazards)
+    rounds = "/".join(str(progress[name]) for name in WORKLOADS)
+    return {**resources_of(hazards.pid), "Metaspace MB": progress["Metaspace"] >> 20, "rounds": rounds}
+
+
+def start_hazards(jdk, flags):
+    hazards = jdk.start([*FLAGS, *jvms.class_path_with("clojure"), *flags], "Hazards", *WORKLOADS)
+    hazards.expect()
+    return hazards
+
+
+def soak(jdk, seconds):
+    """Returns the agent's last `stats`."""
+    with start_hazards(jdk, ["-Dagent=true", agent(OWN_RECORDING)]) as hazards:
+        start = time.monotonic()
+        cycles = 0
+        for quarter in range(1, 5):
+            while time.monotonic() < start + seconds * quarter / 4:
+                cycles += 1
+                record_once(hazards.pid, "2s", CYCLE)
+                jstk("dump", hazards.pid, *["--force"] * (cycles % 4 == 0), "-o", "dump.txt", status=None)
+                assert cycles % 8 != 0 or jdk.attach(hazards.pid, OWN_RECORDING)
+                progress_of(hazards)
+            print(
+                f"JDK {jdk.version:2} after {time.monotonic() - start:4.0f} s, {cycles:3} cycles: {state_of(hazards)}",
+                flush=True,
+            )
+        done = progress_of(hazards)
+        stats = record_once(hazards.pid, "1ms", "dump=off")
+        hazards.finish()
+    Path(f"/tmp/perf-{hazards.pid}.map").unlink(missing_ok=True)
+    assert hazards.stderr().count("jstk: ") == 0, hazards.stderr()
+    with start_hazards(jdk, []) as plain:
+        deadline = time.monotonic() + seconds / 4
+        while time.monotonic() < deadline and progress_of(plain)["Clojure"] < done["Clojure"]:
+            time.sleep(1)
+        print(f"JDK {jdk.version:2} without the agent:     {state_of(plain)}", flush=True)
+        plain.finish()
+    print(
+        {name: stats[name] for name in ("captures", "signals", "timeouts", "failed_walks", "jvm_fallbacks")}, flush=True
+    )
+    return stats
+
+
+def exits(jdks, count):
+    chance = random.Random()
+    print("ended by", dict(Counter(end_at_random(jdks[number % len(jdks)], chance) for number in range(count))))
+
+
+def cycles(jdk, count):
+    with jdk.start([agent(), *FLAGS], "Leaving", "exit", 10**9) as program:
+        time.sleep(2)
+        for cycle in range(1, count + 1):
+            record_once(program.pid, "30ms", "cpu=100us,wall=1ms,events=all,jni,trace=jstk.test.Leaving.work")
+            if cycle % max(count // 5, 1) == 0:
+                time.sleep(1)
+                print(f"JDK {jdk.version} after {cycle} cycles: {resources_of(program.pid)}", flush=True)
+
+
+def interruptions(jdk):
+    """Of a thread that enters epoll_wait about 700 times a second."""
+    for options in ("cpu=100us", "wall=1ms"):
+        result = jdk.run(
+            [agent(f"out.json,dump=off,threads=poller,{options}"), "-Dmilliseconds=20000"], "Signals", "pollBusily"
+        )
+        print(f"{options}: {result.stdout.strip()} EINTR from {jvms.read_records('out.json')[-1]['signals']} signals")
+
+
+def seconds_in(text):
+    return float(text[:-1]) * {"s": 1, "m": 60, "h": 3600}.get(text[-1], float("nan"))
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="soak.sh", description=__doc__)
+    parser.add_argument("duration", nargs="?", type=seconds_in, help="such as 1h or 90s, shared among the JDKs")
+    parser.add_argument(
+        "--jdk", type=int, action="append", choices=list(jvms.jdks()), help="by default all that are found"
+    )
+    parser.add_argument("--exits", type=int, metavar="N", help="end this many JVMs at random moments")
+    parser.add_argument("--cycles", type=int, metavar="N", help="start and stop everything this often in one JVM")
+    parser.add_argument(
+        "--interruptions", action="store_true", help="count EINTR in a thread that keeps falling asleep"
+    )
+    wanted = parser.parse_args()
+    if not (wanted.duration and wanted.duration > 0 or wanted.exits or wanted.cycles or wanted.interruptions):
+        parser.error("give a duration such as 1h, --exits, --cycles or --interruptions")
+    jdks = [jvms.jdks()[version] for version in wanted.jdk or jvms.jdks()]
+    jvms.compile_programs()
+    # It stays if something fails.
+    folder = tempfile.mkdtemp(prefix="jstk-soak-")
+    os.chdir(folder)
+    print("working in", folder, flush=True)
+    if wanted.exits:
+        exits(jdks, wanted.exits)
+    if wanted.cycles:
+        cycles(jdks[-1], wanted.cycles)
+    if wanted.interruptions:
+        interruptions(jdks[-1])
+    if wanted.duration:
+        results = [soak(jdk, wanted.duration / len(jdks)) for jdk in jdks]
+        print("in all:", {name: sum(stats[name] for stats in results) for name in ("captures", "signals", "timeouts")})
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""The tarball, unpacked away from the build, and the example agent built against it."""
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from jvms import BUILD, HERE, jstk
+
+
+def run(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def test_tarball(any_jdk):
+    run("cpack", "-G", "TGZ", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
+    run("tar", "-xf", *Path().glob("jstk-*.tar.gz"))
+    (prefix,) = [path.resolve() for path in Path().glob("jstk-*") if path.is_dir()]
+    from_elsewhere = re.findall(
+        rf"(lib\w+)\S* => (?!{prefix})", run("ldd", prefix / "bin/jstk", prefix / "lib/libjstk.so")
+    )
+    assert set(from_elsewhere) <= {"libc", "libm", "libgcc_s"}
+    jstk("record", "-o", "out.html", "--wall", "--", *any_jdk.command([], "Scene"), command=prefix / "bin/jstk")
+    assert "Scene.waitOn" in Path("out.html").read_text()
+
+    variables = dict(os.environ, JAVA_HOME=str(any_jdk.home), PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
+    run(
+        "cmake", "-S", HERE / "../examples/hello_agent", "-B", "example", f"-DCMAKE_PREFIX_PATH={prefix}", env=variables
+    )
+    run("cmake", "--build", "example")
+    said = any_jdk.run([f"-agentpath:{Path.cwd()}/example/libhello_agent.so"], "Crowd", "platform", 1, 1).stdout
+    assert re.search(r"^crowd-1: park@-1 park@\d+ parkForever@", said, re.M)
+    assert (Path(run("pkgconf", "--cflags", "jstk", env=variables).strip()[2:]) / "jstk.h").exists()
+
+    def complete(*words):
+        script = f'. share/bash-completion/completions/jstk; COMP_WORDS=(bin/jstk "$@"); COMP_CWORD=$#; _jstk; echo "${{COMPREPLY[*]}}"'
+        return run("bash", "-c", script, "bash", *words, cwd=prefix).split()
+
+    assert complete("re") == ["record", "report"] and complete("record", "--cp") == ["--cpu", "--cpuclock"]
+    assert complete("report", "--format", "p") == ["pprof", "perfetto"]

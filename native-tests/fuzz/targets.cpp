@@ -1,0 +1,240 @@
+#include "fuzz/targets.h"
+
+#include <sys/mman.h>
+
+#include <fstream>
+
+#include "classfile/class_rewriter.h"
+#include "classfile/hook.h"
+#include "core/dump/source_walk.h"
+#include "core/records/control.h"
+#include "core/records/options.h"
+#include "core/records/records.h"
+#include "core/symbols/native_names.h"
+#include "core/unwind/dwarf_reader.h"
+#include "profile/report.h"
+#include "read/record_splitter.h"
+#include "recorded_walk.h"
+#include "render/record_printer.h"
+
+namespace jstk {
+namespace {
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+// Bad input may be refused with an Error, and in no other way.
+template <typename Action>
+void allowing_refusal(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    require(*error.what() != '\0');
+  }
+}
+
+std::string content_of(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+void fuzz_options(std::string_view input) {
+  allowing_refusal([&] {
+    const Options options = parse_options(input);
+    require(Json::accept(to_json_line(HeaderRecord{.options = options.in_force})));
+    expand_file_name(options.file, 1, 0);
+    for (const MethodPattern& pattern : options.traced_methods)
+      require(!pattern.matches("a.B", "c", "(I[La/B;)V") || pattern.may_match_class("a.B"));
+  });
+  source_parameters(input);
+}
+
+void fuzz_control(std::string_view input) {
+  allowing_refusal([&] {
+    const Dump dump = unpack_dump(input);
+    require(Json::accept(to_json_line(dump)));
+    Output out("/dev/null");
+    write_jstack_text(out, dump, {.group = input.size() % 2 == 0});
+    write_pstack_text(out, dump, {});
+  });
+}
+
+std::vector<std::string> control_seeds() {
+  const ThreadDump thread{.name = "main",
+                          .id = 1,
+                          .state = "BLOCKED",
+                          .wait = Wait{.owner_id = 1},
+                          .monitors = {{}},
+                          .frames = {0, 1}};
+  return {pack_dump({.frames = {{.name = "run"}, {.kind = Frame::Kind::Native}},
+                     .threads = {thread, thread},
+                     .deadlocks = {{0, 1}}})};
+}
+
+void fuzz_recording(std::string_view input) {
+  // The records must not depend on how the bytes arrive.
+  std::array<std::vector<std::string>, 2> records;
+  RecordSplitter at_once([&](std::string_view text) { records[0].emplace_back(text); });
+  RecordSplitter in_pieces([&](std::string_view text) { records[1].emplace_back(text); });
+  at_once.feed(input);
+  for (std::size_t at = 0; at < input.size(); at += 5) in_pieces.feed(input.substr(at, 5));
+  require(records[0] == records[1]);
+  allowing_refusal([&] {
+    Output out("/dev/null");
+    RecordPrinter printer(out, {.json = input.size() % 7 == 0});
+    Report report({.format = kReportFormats.at(input.size() % kReportFormats.size())}, "/dev/null");
+    for (const std::string& text : records[0]) {
+      deliver_record(text, printer);
+      deliver_record(text, report);
+    }
+    report.finish();
+  });
+}
+
+std::vector<std::string> recording_seeds() {
+  std::vector<std::string> records;
+  std::ifstream file(JSTK_SOURCE_DIR "/java-tests/format-1.json");
+  for (std::string line, all; std::getline(file, line);) {
+    if (line.size() > 2000) records.push_back(line);
+    if (line.size() <= 2000) all += line + "\n";
+    if (line == "]") records.push_back(all);
+  }
+  return records;
+}
+
+class ImageMemory : public MemorySource {
+ public:
+  static constexpr Address kBase = 0x7000000;
+
+  explicit ImageMemory(std::string_view image) : image_(image) {}
+  bool read(Address address, void* out, std::size_t size) override {
+    const Address offset = address - kBase;
+    return offset <= image_.size() && size <= image_.size() - offset &&
+           image_.copy(static_cast<char*>(out), size, offset) == size;
+  }
+
+ private:
+  std::string_view image_;
+};
+
+// The input serves as a library's file and as its image in memory.
+void fuzz_elf(std::string_view input) {
+  ImageMemory memory(input);
+  const Range whole{ImageMemory::kBase, ImageMemory::kBase + input.size()};
+  Library library{.code = whole, .header = whole};
+  if (!read_elf_headers(SourceMemory(memory), library)) return;
+  FileDescriptor file(memfd_create("library", 0));
+  require(write(file.get(), input.data(), input.size()) == static_cast<ssize_t>(input.size()));
+  if (const auto table = SymbolTable::in_file(std::move(file))) {
+    table->for_each([&](const Elf64_Sym& symbol) { static_cast<void>(table->name_of(symbol)); });
+    static_cast<void>(table->find("main"));
+  }
+  LibrarySymbols symbols(library, Process::self(), memory);
+  for (Address offset = 1; offset < input.size(); offset += 61) {
+    Frame frame{.library_offset = offset};
+    symbols.describe(frame);
+  }
+  require(FunctionList(library, memory).size() <= input.size());
+}
+
+class EveryMethod : public MethodChooser {
+ public:
+  std::optional<std::int32_t> site_of(const MethodInClass& /*method*/) override { return 1; }
+  void on_rewritten(const MethodInClass& /*method*/) override {}
+  void on_failure(const MethodInClass& /*method*/, const std::string& /*reason*/) override {}
+};
+
+void fuzz_class_file(std::string_view input) {
+  EveryMethod chooser;
+  std::string rewritten;
+  allowing_refusal([&] { rewritten = rewrite_class(input, chooser, 0); });
+  if (rewritten.empty()) return;
+  // What it writes, it can read.
+  rewrite_class(rewritten, chooser, 0);
+  require(class_name_in(input).empty() || class_name_in(input) == class_name_in(rewritten));
+}
+
+class RecordedMemory : public MemorySource {
+ public:
+  explicit RecordedMemory(std::vector<RecordedWalk::Byte> recorded) : bytes(std::move(recorded)) {}
+  bool read(Address address, void* out, std::size_t size) override {
+    auto byte =
+        std::partition_point(bytes.begin(), bytes.end(), [&](const auto& b) { return b.address < address; });
+    for (std::size_t i = 0; i < size; ++i, ++byte) {
+      if (byte == bytes.end() || byte->address != address + i) return false;
+      static_cast<std::uint8_t*>(out)[i] = static_cast<std::uint8_t>(byte->value);
+    }
+    return true;
+  }
+
+  std::vector<RecordedWalk::Byte> bytes;
+};
+
+const std::vector<RecordedWalk>& recorded_walks() {
+  static const std::vector<RecordedWalk> walks = [] {
+    std::vector<RecordedWalk> all;
+    const char* path = std::getenv("JSTK_RECORDED_WALKS");
+    std::ifstream file(path != nullptr ? path : "", std::ios::binary);
+    for (RecordedWalk walk; walk.read(file);) {
+      std::sort(walk.memory.begin(), walk.memory.end(),
+                [](const auto& a, const auto& b) { return a.address < b.address; });
+      all.push_back(walk);
+    }
+    return all;
+  }();
+  return walks;
+}
+
+// Two bytes choose a walk. Each further three name a byte of its memory or of its registers, and a new value.
+void fuzz_walk(std::string_view input) {
+  if (input.size() < 2 || recorded_walks().empty()) return;
+  ByteReader reader(input);
+  const RecordedWalk& recorded = recorded_walks()[reader.u2() % recorded_walks().size()];
+  RecordedMemory memory(recorded.memory);
+  Registers registers = recorded.start.registers;
+  while (reader.rest().size() >= 3) {
+    const std::size_t place = reader.u2() % (memory.bytes.size() + sizeof registers);
+    if (place < sizeof registers) {
+      reinterpret_cast<std::uint8_t*>(&registers)[place] = reader.u1();
+    } else {
+      memory.bytes[place - sizeof registers].value = reader.u1();
+    }
+  }
+  const auto context = std::make_unique<WalkContext>();
+  context->layout = recorded.start.layout;
+  std::vector<RawFrame> frames(64);
+  LookaheadState scratch{};
+  const WalkRequest request{recorded.start.java_thread, input.size() % 2 == 0, frames, input.size() % 4 == 0};
+  require(walk_source(memory, *context, request, scratch, registers).count <= frames.size());
+}
+
+std::vector<std::string> walk_seeds() {
+  std::vector<std::string> seeds;
+  for (std::size_t walk = 0; walk < recorded_walks().size(); ++walk)
+    seeds.push_back(ByteWriter().u2(walk).add("corrupted").bytes);
+  return seeds;
+}
+
+}  // namespace
+
+const std::vector<FuzzTarget>& fuzz_targets() {
+  using Seeds = std::vector<std::string>;
+  static const std::vector<FuzzTarget> targets = {
+      {"options", fuzz_options,
+       [] {
+         return Seeds{
+             "a%p.json,cpu,wall=1.5ms,events=gc+all,trace=a.*.c(int, "
+             "B[])+a.B.c(I)V,jni=Get*,maxsize=2k,depth=9",
+             "(I[[La;)V"};
+       }},
+      {"control", fuzz_control, control_seeds},
+      {"recording", fuzz_recording, recording_seeds},
+      {"elf", fuzz_elf, [] { return Seeds{content_of(JSTK_SMALL_LIBRARY)}; }},
+      {"class_file", fuzz_class_file, [] { return Seeds{hook_class_file()}; }},
+      {"walk", fuzz_walk, walk_seeds},
+  };
+  return targets;
+}
+
+}  // namespace jstk
