@@ -33,7 +33,7 @@ def cpu_seconds(pid):
     return time.clock_gettime((~pid << 3) | 2)
 
 
-def sampling(jdk, repeats=12):
+def sampling(jdk, repeats=10):
     """the CPU time that sampling adds to javac and Tomcat, beside async-profiler and JFR"""
     contenders = {"none": []}
     for interval in ("10ms", "1ms"):
@@ -49,7 +49,7 @@ def sampling(jdk, repeats=12):
             "jfrStop name=cost",
         ]
     contenders = without_missing_peers(contenders)
-    for workload, rounds, warm_up in (("Javac", 3, 20), ("WebServer", 6000, 8)):
+    for workload, rounds, warm_up in (("Javac", 2, 15), ("WebServer", 4000, 8)):
         with jdk.start(["-Djdk.attach.allowAttachSelf"], "ProfilerCost", workload) as program:
 
             def cost(commands):

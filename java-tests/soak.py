@@ -14,7 +14,8 @@ from jvms import agent, jstk
 
 WORKLOADS = ["Javac", "WebServer", "Sqlite", "Clojure"]
 OWN_RECORDING = f"soak.jsonl,{SAMPLING},maxsize=64m,log=error"
-CYCLE = f"cpu=1ms,wall=10ms,events=all,perfmap,{TRACING},trace=org.apache.catalina.servlets.*+org.sqlite.Function.*+clojure.lang.Compiler.eval"
+IN_WORKLOADS = "org.apache.catalina.servlets.*+org.sqlite.Function.*+clojure.lang.Compiler.eval"
+CYCLE = f"cpu=1ms,wall=10ms,events=all,perfmap,{TRACING},trace={IN_WORKLOADS}"
 
 
 def state_of(hazards):

@@ -34,7 +34,8 @@ def test_tarball(any_jdk):
     assert (Path(run("pkgconf", "--cflags", "jstk", env=variables).strip()[2:]) / "jstk.h").exists()
 
     def complete(*words):
-        script = f'. share/bash-completion/completions/jstk; COMP_WORDS=(bin/jstk "$@"); COMP_CWORD=$#; _jstk; echo "${{COMPREPLY[*]}}"'
+        script = ". share/bash-completion/completions/jstk; "
+        script += 'COMP_WORDS=(bin/jstk "$@"); COMP_CWORD=$#; _jstk; echo "${COMPREPLY[*]}"'
         return run("bash", "-c", script, "bash", *words, cwd=prefix).split()
 
     assert complete("re") == ["record", "report"] and complete("record", "--cp") == ["--cpu", "--cpuclock"]

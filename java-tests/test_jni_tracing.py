@@ -13,7 +13,7 @@ LONG = str(0x7123456789ABCDEF)
 
 def parameters_in_header(jdk):
     text = (jdk.home / "include/jni.h").read_text()
-    table = text[text.index("struct JNINativeInterface_ {") : text.index("struct JNIEnv_ {")]
+    table = text.split("struct JNINativeInterface_ {")[1].split("struct JNIEnv_ {")[0]
     return {
         name: [re.findall(r"\w+", parameter)[-1] for parameter in parameters.split(",") if "..." not in parameter]
         for name, parameters in re.findall(r"\(JNICALL \* ?(\w+)\)\s*\(([^)]*)\)", table)

@@ -13,6 +13,10 @@ struct RawEvent {
   // A literal.
   const char* type = "";
   std::int64_t time_us = 0;
+  // Negative for none.
+  std::int64_t duration_ns = -1;
+  // Members that last as long as the process, and so are not copied.
+  const std::string* lasting_members = nullptr;
   // Of a CPU sample only: how many intervals it stands for.
   std::uint32_t weight = 0;
   WalkEnd end = WalkEnd::Root;

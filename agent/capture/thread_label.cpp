@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "capture/guarded_memory.h"
+#include "capture/heap_strings.h"
 #include "core/walk/java_thread.h"
 
 namespace jstk {
@@ -15,25 +16,19 @@ bool read_label(const Vm& vm, Address java_thread, bool prefer_virtual, ThreadLa
   M memory;
   Heap<M> heap(memory, vm.layout.heap);
   JavaThread<M> thread(memory, vm.layout, java_thread);
-  const ObjectLayout& fields = vm.objects;
   const std::int64_t epoch = heap.epoch();
   if (epoch < 0) return false;
   const Address mounted = prefer_virtual ? thread.virtual_thread() : 0;
   const Address object = mounted != 0 ? mounted : thread.object();
-  const Address name = object == 0 ? 0 : heap.reference(object + fields.thread_name);
-  if (name == 0 || heap.class_of(name) != fields.string_class) return false;
-  const Address array = heap.reference(name + fields.string_value);
-  const bool has_bytes = fields.string_coder != kAbsent;
-  const Address size = Address{static_cast<std::uint32_t>(memory.i32(array + vm.layout.heap.array_length))} *
-                       (has_bytes ? 1 : 2);
-  const bool is_latin1 = has_bytes && memory.u8(name + fields.string_coder) == 0;
+  if (object == 0) return false;
+  const auto name = copy_string(memory, vm, heap.reference(object + vm.objects.thread_name), label.name);
+  if (!name) return false;
   label.id = static_cast<std::int64_t>(memory.word(object + vm.layout.heap.thread_id));
-  label.encoding = is_latin1 ? ThreadLabel::Encoding::Latin1 : ThreadLabel::Encoding::Utf16;
+  label.encoding = name->is_latin1 ? ThreadLabel::Encoding::Latin1 : ThreadLabel::Encoding::Utf16;
   label.is_virtual = mounted != 0;
-  label.is_cut = size > label.name.size();
-  label.name_size = static_cast<std::uint8_t>(std::min<Address>(size, label.name.size()));
-  return memory.copy(array + fields.byte_array_data, label.name.data(), label.name_size) && !memory.faulted &&
-         heap.is_unchanged_since(epoch);
+  label.is_cut = name->size > label.name.size();
+  label.name_size = static_cast<std::uint8_t>(std::min(name->size, label.name.size()));
+  return !memory.faulted && heap.is_unchanged_since(epoch);
 }
 
 }  // namespace

@@ -48,11 +48,13 @@ void EventRecorder::record(JNIEnv* jni, const Event& event, const WalkResult& wa
     raw.thread = label.bytes();
   }
   raw.time_us = event.time_us;
+  raw.duration_ns = event.duration_ns;
+  raw.lasting_members = event.lasting_members;
   raw.members = event.members;
   raw.push_to(stream().ring());
   if (!is_probed(event.kind)) return;
   fire_probe(event.kind, {std::string(event.name), std::string(event.detail), std::string(event.result),
-                          event.duration_ns, stack_text(raw.frames)});
+                          std::max<std::int64_t>(event.duration_ns, 0), stack_text(raw.frames)});
 }
 
 std::string EventRecorder::stack_text(std::span<const RawFrame> frames) {

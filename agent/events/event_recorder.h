@@ -18,12 +18,15 @@ struct Event {
   std::string_view name;
   std::string_view detail;
   std::string_view result;
-  std::int64_t duration_ns = 0;
 
+  // Negative for none.
+  std::int64_t duration_ns = -1;
   // The innermost Java frames that are jstk's own.
   std::size_t hidden_frames = 0;
   // With these, the stack starts with native frames, of which the first is the `caller`.
   const Registers* caller = nullptr;
+  // More members, which last as long as the process.
+  const std::string* lasting_members = nullptr;
 };
 
 class EventRecorder {

@@ -94,7 +94,9 @@ void EventStream::take(RawEvent event) {
     json.raw(thread);
     is_virtual = event.thread[offsetof(ThreadLabel, is_virtual)] != std::byte{0};
   }
+  if (event.lasting_members != nullptr) json.raw(*event.lasting_members);
   json.raw(event.members);
+  if (event.duration_ns >= 0) json.key("duration_ns").integer(event.duration_ns);
   StoredStack* stack =
       event.has_stack || event.names_caller ? &intern_locked(event.frames, event.end, is_virtual) : nullptr;
   if (event.names_caller && !stack->frames.empty()) json.key("caller").raw(stack->frames[0]->json);

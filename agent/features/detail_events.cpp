@@ -21,7 +21,7 @@ class DetailEvents : public Source {
   void connect(const JvmAccess& jvm) override {
     jvmti_.open(jvm.vm, shared(this));
     recorder_ = std::make_unique<EventRecorder>(context_.value(), jvm.handles);
-    values_ = std::make_unique<JavaValues>(jvmti_.get(), jvm.jni);
+    values_ = std::make_unique<JavaValues>(recorder_->jvm().vm, jvmti_.get(), jvm.jni);
     set_callbacks(jvmti_.get(), callbacks());
     const Options& options = recorder_->options();
     if (options.wants(VmEvent::Class)) {
@@ -172,7 +172,7 @@ class DetailEvents : public Source {
     const std::string name = values_->class_name_of(jni, lock);
     std::string members;
     JsonWriter json(members);
-    json.key("class").string(name).key("duration_ns").integer(duration.count());
+    json.key("class").string(name);
     if (kind == EventKind::MonitorWait) json.key("timed_out").boolean(timed_out);
     recorder_->record_with_stack(
         jni, {kind, now_us - duration.count() / 1000, members, name, {}, {}, duration.count()});

@@ -67,6 +67,7 @@ void Recording::connect_sources(const JvmAccess& jvm) {
       notify(LogLevel::Error, error.what());
     }
   }
+  has_connected_ = true;
 }
 
 void Recording::disconnect_sources(const JvmAccess& jvm) {
@@ -82,6 +83,10 @@ void Recording::notify(LogLevel level, const std::string& message) {
 Counts Recording::finish_sources() {
   Counts totals;
   const std::lock_guard lock(stream_mutex_);
+  if (options_.traces() && !has_connected_)
+    notify(LogLevel::Warn,
+           "the recording ended before the JVM had begun to trace; record for longer, or see with jstk dump "
+           "whether it is stuck");
   if (stream_) {
     for (const auto& source : sources_) run_logged([&] { source->finish(totals); });
     run_logged([&] { stream_->finish(totals); });
@@ -155,9 +160,10 @@ void Recording::take_dump(const std::string& reason) {
 
 void Recording::close_file(const Counts& totals) {
   const auto last_line = [stats = host_.stats(), totals](std::uint64_t dropped) mutable {
-    for (const auto& [name, count] : totals) {
-      if (stats.totals.back().first != name) stats.totals.emplace_back(name, 0);
-      stats.totals.back().second += count;
+    for (const auto& total : totals) {
+      const auto same = std::find_if(stats.totals.begin(), stats.totals.end(),
+                                     [&](const auto& known) { return known.first == total.first; });
+      (same != stats.totals.end() ? *same : stats.totals.emplace_back(total.first, 0)).second += total.second;
     }
     stats.totals.emplace_back("dropped_records", dropped);
     return to_json_line(stats);

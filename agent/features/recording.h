@@ -65,7 +65,9 @@ class Recording {
   const Sources sources_;
   const std::shared_ptr<RecordWriter> writer_;
   std::atomic<bool> active_{true};
+  // From the start of connecting, and from its end.
   std::atomic<bool> is_connected_{false};
+  std::atomic<bool> has_connected_{false};
 
   std::mutex stream_mutex_;
   // Null until the sources have started.

@@ -4,6 +4,8 @@
 #include <bit>
 #include <map>
 
+#include "capture/guarded_memory.h"
+#include "capture/heap_strings.h"
 #include "core/records/text.h"
 #include "jvm/jvm_names.h"
 #include "jvm/jvm_resources.h"
@@ -62,7 +64,8 @@ jlong unbox(JNIEnv* jni, jobject box, char letter, jfieldID field) {
 
 }  // namespace
 
-JavaValues::JavaValues(jvmtiEnv* jvmti, JNIEnv* jni) : jvmti_(jvmti), known_(look_up(jni)) {}
+JavaValues::JavaValues(const Vm& vm, jvmtiEnv* jvmti, JNIEnv* jni)
+    : vm_(vm), jvmti_(jvmti), known_(look_up(jni)) {}
 
 const JavaValues::Known& JavaValues::look_up(JNIEnv* jni) {
   static const Known& known = *[jni] {
@@ -108,11 +111,28 @@ std::string JavaValues::class_name_of(JNIEnv* jni, jobject object) const {
   return class_name(jvmti_, klass.get());
 }
 
+// A short string of ASCII is read without the three calls into the JVM, if objects move only in its pauses.
+bool JavaValues::write_usual_string(JsonWriter& json, jobject object) const {
+  if (vm_.layout.heap.collector != Collector::StopTheWorld || !GuardedMemory::is_direct()) return false;
+  DirectMemory memory;
+  Heap<DirectMemory> heap(memory, vm_.layout.heap);
+  std::array<char, kMaxStringLength> bytes;
+  const std::int64_t epoch = heap.epoch();
+  const auto string = copy_string(memory, vm_, memory.word(reinterpret_cast<Address>(object)), bytes);
+  if (!string || !string->is_latin1 || string->size > bytes.size() || !heap.is_unchanged_since(epoch))
+    return false;
+  const std::string_view text(bytes.data(), string->size);
+  if (std::any_of(text.begin(), text.end(), [](char byte) { return byte < 0; })) return false;
+  json.string(text);
+  return true;
+}
+
 void JavaValues::write_object(JsonWriter& json, JNIEnv* jni, jobject object) const {
   if (object == nullptr) {
     json.raw("null");
     return;
   }
+  if (write_usual_string(json, object)) return;
   if (jni->IsInstanceOf(object, known_.string) == JNI_TRUE) return write_string(json, jni, object);
   if (jni->IsInstanceOf(object, known_.enumeration) == JNI_TRUE) {
     // It has none yet inside its constructor.

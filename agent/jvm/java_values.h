@@ -4,6 +4,7 @@
 #include <jvmti.h>
 
 #include "core/records/json_writer.h"
+#include "core/vmstructs/vm.h"
 
 namespace jstk {
 
@@ -12,11 +13,11 @@ class JavaValues {
   static constexpr jsize kMaxStringLength = 256;
   static constexpr jsize kMaxMessageLength = 1024;
 
-  JavaValues(jvmtiEnv* jvmti, JNIEnv* jni);
+  JavaValues(const Vm& vm, jvmtiEnv* jvmti, JNIEnv* jni);
 
   // `letter` is the type's in a descriptor. A float comes as the bits of a double.
   static void write_primitive(JsonWriter& json, char letter, jlong bits);
-  // No exception may be pending for the rest.
+  // The rest take local references, and no exception may be pending.
   void write_object(JsonWriter& json, JNIEnv* jni, jobject object) const;
   void write_throwable(JsonWriter& json, JNIEnv* jni, jobject throwable) const;
   // Its `class` and `message`, as members.
@@ -29,7 +30,9 @@ class JavaValues {
   struct Known;
 
   static const Known& look_up(JNIEnv* jni);
+  bool write_usual_string(JsonWriter& json, jobject object) const;
 
+  const Vm& vm_;
   jvmtiEnv* jvmti_;
   const Known& known_;
 };

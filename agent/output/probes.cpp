@@ -6,12 +6,11 @@
 #include <array>
 
 // In the order of EventKind.
-#define JSTK_PROBES(EACH)                                                                      \
-  EACH(thread_start)                                                                           \
-  EACH(thread_end)                                                                             \
-  EACH(gc)                                                                                     \
-  EACH(class_load) EACH(class_unload) EACH(compile) EACH(monitor_contended) EACH(monitor_wait) \
-      EACH(exception) EACH(call) EACH(jni)
+// clang-format off
+#define JSTK_PROBES(EACH) \
+  EACH(thread_start) EACH(thread_end) EACH(gc) EACH(class_load) EACH(class_unload) EACH(compile) \
+  EACH(monitor_contended) EACH(monitor_wait) EACH(exception) EACH(call) EACH(jni)
+// clang-format on
 
 // A tracer raises the semaphore while it is attached.
 #define JSTK_SEMAPHORE(probe) \

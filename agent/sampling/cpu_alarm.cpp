@@ -50,6 +50,8 @@ bool CpuAlarm::open_perf_event(const AlarmRequest& request) {
   event.sig_data = request.value;
   event_ = FileDescriptor(
       static_cast<int>(syscall(SYS_perf_event_open, &event, request.tid, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+  // The thread may have ended, and its id be another process's. Only our own threads' clocks can be read.
+  if (event_ && thread_cpu_time(request.tid) < 0) event_ = {};
   return static_cast<bool>(event_);
 }
 

@@ -38,7 +38,7 @@ void CallRecorder::prepare_hook(JNIEnv* jni) {
 }
 
 CallRecorder::CallRecorder(const SourceContext& context, const JvmAccess& jvm, jvmtiEnv* jvmti)
-    : recorder_(context, jvm.handles), values_(jvmti, jvm.jni) {}
+    : recorder_(context, jvm.handles), values_(context.jvm.vm, jvmti, jvm.jni) {}
 
 CallTally& CallRecorder::tally_of(SiteState& state) {
   if (CallTally* tally = state.tally.load(std::memory_order_acquire)) return *tally;
@@ -48,7 +48,7 @@ CallTally& CallRecorder::tally_of(SiteState& state) {
 }
 
 void CallRecorder::on_call(JNIEnv* jni, const HookArguments& call) {
-  constexpr std::size_t kUsualSize = 400;
+  constexpr std::size_t kUsualSize = 200;
   const bool has_thrown = call.site < 0;
   const jint number = has_thrown ? ~call.site : call.site;
   const TracedSite* site = find_site(number);
@@ -62,7 +62,7 @@ void CallRecorder::on_call(JNIEnv* jni, const HookArguments& call) {
   std::string members;
   members.reserve(kUsualSize);
   JsonWriter json(members);
-  json.raw(site->members).key("duration_ns").integer(call.duration_ns).key("arguments");
+  json.key("arguments");
   const std::size_t arguments_begin = members.size();
   write_arguments(json, jni, *site, call);
   const std::size_t arguments_size = members.size() - arguments_begin;
@@ -78,7 +78,7 @@ void CallRecorder::on_call(JNIEnv* jni, const HookArguments& call) {
   const std::string_view text = members;
   recorder_.record_with_stack(
       jni, {EventKind::Call, time_us, text, site->name, text.substr(arguments_begin, arguments_size),
-            text.substr(result_begin), call.duration_ns, kHookFrames});
+            text.substr(result_begin), call.duration_ns, kHookFrames, nullptr, &site->members});
 }
 
 void CallRecorder::write_arguments(JsonWriter& json, JNIEnv* jni, const TracedSite& site,

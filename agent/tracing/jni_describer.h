@@ -12,7 +12,7 @@ namespace jstk {
 
 class JniDescriber {
  public:
-  JniDescriber(jvmtiEnv* jvmti, JNIEnv* jni) : jvmti_(jvmti), values_(jvmti, jni) {}
+  JniDescriber(const Vm& vm, jvmtiEnv* jvmti, JNIEnv* jni) : jvmti_(jvmti), values_(vm, jvmti, jni) {}
 
   // Before the call, since it may delete the references that it is given.
   void add_arguments(JniCall& call, std::va_list variadic);

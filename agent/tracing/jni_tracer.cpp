@@ -22,7 +22,7 @@ using SlotSet = std::bitset<JniFunction::kSlots>;
 class JniRecorder {
  public:
   JniRecorder(const SourceContext& context, const JvmAccess& jvm, jvmtiEnv* jvmti, const SlotSet& slots)
-      : recorder_(context, jvm.handles), describer_(jvmti, jvm.jni), slots_(slots) {}
+      : recorder_(context, jvm.handles), describer_(context.jvm.vm, jvmti, jvm.jni), slots_(slots) {}
 
   void before(JniCall& call, std::va_list variadic) {
     if (!slots_[call.function.slot] || !recorder_.wants_thread(call.jni)) return;
@@ -41,7 +41,6 @@ class JniRecorder {
     if (!tally.add(duration.count(), now_us, recorder_.options().rate)) return;
     if (call.members.empty()) return tally.count_dropped();
     const auto [result_begin, result_size] = describer_.add_outcome(call, result);
-    JsonWriter(call.members).key("duration_ns").integer(duration.count());
     const std::string_view text = call.members;
     recorder_.record_with_stack(call.jni,
                                 {EventKind::Jni, now_us - duration.count() / 1000, text, call.function.name,
@@ -82,13 +81,13 @@ class JniTracer : public Source {
   void start(const SourceContext& context) override { context_.emplace(context); }
 
   void connect(const JvmAccess& jvm) override {
-    if (jni_gate.is_open()) throw Error("another recording is tracing JNI calls; end that one first");
     const SourceContext& context = context_.value();
     slot_count_ = context.jvm.vm.jni_slot_count();
     const SlotSet slots = choose_slots(*context.stream);
     jvmti_.open(jvm.vm, shared(this));
-    recorder_ = std::make_shared<JniRecorder>(context, jvm, jvmti_.get(), slots);
-    jni_gate.open(recorder_);
+    auto recorder = std::make_shared<JniRecorder>(context, jvm, jvmti_.get(), slots);
+    if (!jni_gate.open(recorder)) throw Error("another recording is tracing JNI calls; end that one first");
+    recorder_ = std::move(recorder);
     is_tracing_ = true;
     edit_table([&](const JniFunction& function, void*& entry) {
       if (reachable_wrappers[function.slot]) return;
@@ -105,8 +104,9 @@ class JniTracer : public Source {
   }
 
   void disconnect(const JvmAccess& /*jvm*/) override {
-    if (recorder_) {
-      jni_gate.close(recorder_.get());
+    if (recorder_) jni_gate.close(recorder_.get());
+    // A successor may be using the wrappers already.
+    if (recorder_ && !jni_gate.is_open()) {
       edit_table([](const JniFunction& function, void*& entry) {
         if (entry != function.wrapper()) return;
         entry = wrapped_jni_functions()[function.slot];

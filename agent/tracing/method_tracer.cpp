@@ -18,15 +18,15 @@ class MethodTracer : public Source {
   }
 
   void connect(const JvmAccess& jvm) override {
-    if (CallRecorder::gate().is_open())
-      throw Error("another recording is tracing methods; end that one first");
     CallRecorder::prepare_hook(jvm.jni);
     jvmti_.open(jvm.vm, shared(this));
     const jvmtiCapabilities capabilities{.can_retransform_classes = 1};
     if (jvmti_->AddCapabilities(&capabilities) != JVMTI_ERROR_NONE)
       throw Error("this JVM does not let classes be changed, so no method can be traced");
-    recorder_ = std::make_shared<CallRecorder>(context_.value(), jvm, jvmti_.get());
-    CallRecorder::gate().open(recorder_);
+    auto recorder = std::make_shared<CallRecorder>(context_.value(), jvm, jvmti_.get());
+    if (!CallRecorder::gate().open(recorder))
+      throw Error("another recording is tracing methods; end that one first");
+    recorder_ = std::move(recorder);
     is_tracing_ = true;
 
     jvmtiEventCallbacks callbacks{};

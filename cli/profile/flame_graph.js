@@ -50,7 +50,8 @@ function makeBox(parent, name) {
 function forEachBelow(box, visit) {
   if (!element('reverse').checked) {
     for (const node of box.nodes) {
-      for (let callee = firstCallee[node]; callee; callee = nextSibling[callee]) visit(callee, totalOf[callee]);
+      for (let callee = firstCallee[node]; callee; callee = nextSibling[callee])
+        visit(callee, totalOf[callee]);
     }
   } else if (box === root) {
     selfOf.forEach((weight, node) => visit(node, weight));
@@ -142,8 +143,10 @@ function boxAt(event) {
 }
 
 function describe(box) {
-  const kinds = KINDS.flatMap(([kind], i) => box.byKind[i] ? [`${percent(box.byKind[i], box.weight)} ${kind}`] : []);
-  return [`${labelOf(box)}: ${box.weight} samples`, percent(box.weight, root.weight), ...kinds].join(' \u00b7 ');
+  const kinds =
+      KINDS.flatMap(([kind], i) => box.byKind[i] ? [`${percent(box.byKind[i], box.weight)} ${kind}`] : []);
+  return [`${labelOf(box)}: ${box.weight} samples`, percent(box.weight, root.weight), ...kinds].join(
+      ' \u00b7 ');
 }
 
 function search() {
