@@ -34,9 +34,9 @@ std::shared_ptr<EventStream> EventStream::start(JvmView& jvm, const Options& opt
   return stream;
 }
 
-EventStream::EventStream(JvmView& jvm, const Options& options, std::shared_ptr<RecordWriter> writer)
+EventStream::EventStream(JvmView& jvm, Options options, std::shared_ptr<RecordWriter> writer)
     : jvm_(jvm),
-      options_(options),
+      options_(std::move(options)),
       writer_(std::move(writer)),
       ring_memory_(kRingWords),
       ring_(ring_memory_.span()),

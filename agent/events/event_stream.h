@@ -28,7 +28,7 @@ class EventStream {
 
   static std::shared_ptr<EventStream> start(JvmView& jvm, const Options& options,
                                             std::shared_ptr<RecordWriter> writer);
-  EventStream(JvmView& jvm, const Options& options, std::shared_ptr<RecordWriter> writer);
+  EventStream(JvmView& jvm, Options options, std::shared_ptr<RecordWriter> writer);
 
   // The way in for the application's threads.
   EventRing& ring() { return ring_; }

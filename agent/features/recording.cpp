@@ -11,6 +11,7 @@ using namespace std::chrono_literals;
 // The JVM's exit waits for the last records, but not for ever.
 constexpr Duration kFilePatience = 2s;
 constexpr Duration kEndPatience = 5s;
+constexpr Duration kTracingPatience = 10s;
 
 class DumpTimes {
  public:
@@ -67,7 +68,9 @@ void Recording::connect_sources(const JvmAccess& jvm) {
       notify(LogLevel::Error, error.what());
     }
   }
-  has_connected_ = true;
+  const std::lock_guard lock(mutex_);
+  connected_at_ = Clock::now();
+  changed_.notify_all();
 }
 
 void Recording::disconnect_sources(const JvmAccess& jvm) {
@@ -83,10 +86,6 @@ void Recording::notify(LogLevel level, const std::string& message) {
 Counts Recording::finish_sources() {
   Counts totals;
   const std::lock_guard lock(stream_mutex_);
-  if (options_.traces() && !has_connected_)
-    notify(LogLevel::Warn,
-           "the recording ended before the JVM had begun to trace; record for longer, or see with jstk dump "
-           "whether it is stuck");
   if (stream_) {
     for (const auto& source : sources_) run_logged([&] { source->finish(totals); });
     run_logged([&] { stream_->finish(totals); });
@@ -115,12 +114,15 @@ bool Recording::end(Ending ending) {
 }
 
 void Recording::run() {
-  const Clock::time_point last_moment =
-      options_.duration ? Clock::now() + *options_.duration : Clock::time_point::max();
+  const Clock::time_point latest_start = Clock::now() + (options_.traces() ? kTracingPatience : Duration());
   DumpTimes dump_times(options_);
   Watchdog watchdog(options_.watchdog);
   std::unique_lock lock(mutex_);
   while (ending_ == Ending::None || !requested_dumps_.empty()) {
+    // Changing classes takes a busy JVM a while, so the duration of a trace counts from when that is done.
+    const Clock::time_point last_moment = options_.duration
+                                              ? std::min(latest_start, connected_at_) + *options_.duration
+                                              : Clock::time_point::max();
     std::string reason;
     if (!requested_dumps_.empty()) {
       reason = std::move(requested_dumps_.front());
@@ -145,7 +147,11 @@ void Recording::run() {
     lock.lock();
   }
   const bool closes = ending_ == Ending::Close;
+  const bool has_connected = connected_at_ != Clock::time_point::max();
   lock.unlock();
+  if (options_.traces() && !has_connected)
+    notify(LogLevel::Warn,
+           "the recording ended before the JVM had begun to trace; jstk dump shows whether it is stuck");
   const Counts totals = finish_sources();
   run_logged([this] { host_.on_recording_ended(); });
   if (closes) close_file(totals);

@@ -65,9 +65,7 @@ class Recording {
   const Sources sources_;
   const std::shared_ptr<RecordWriter> writer_;
   std::atomic<bool> active_{true};
-  // From the start of connecting, and from its end.
   std::atomic<bool> is_connected_{false};
-  std::atomic<bool> has_connected_{false};
 
   std::mutex stream_mutex_;
   // Null until the sources have started.
@@ -78,6 +76,7 @@ class Recording {
   std::deque<std::string> requested_dumps_;
   Ending ending_ = Ending::None;
   bool ended_ = false;
+  Clock::time_point connected_at_ = Clock::time_point::max();
 };
 
 }  // namespace jstk

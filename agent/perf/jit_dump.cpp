@@ -59,7 +59,7 @@ void JitDump::add(Range code, const std::string& name, const std::vector<SourceL
   std::string bytes = lines.empty() ? "" : jit_record(JitRecord::Lines, table);
   bytes += jit_record(JitRecord::Code,
                       packed(getpid(), gettid(), code.begin, code.begin, U64{instructions.size()}, ++count_) +
-                          name.c_str() + '\0' + instructions);
+                          name + '\0' + instructions);
   if (bytes.size() > room_) throw Error(path_ + " has reached its size limit; raise maxsize=");
   room_ -= bytes.size();
   write_whole(file_, bytes, path_);

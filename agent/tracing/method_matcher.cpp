@@ -85,7 +85,8 @@ bool MethodMatcher::matches(const std::string& class_name, const MethodInClass& 
     is_wanted = is_wanted || fits;
     if (fits && has_code) matches_[i].add_match(site_number(class_name, name, descriptor));
     if (!matches_[i].is_empty() || !pattern.may_match_class(class_name)) continue;
-    std::string shown = class_name + "." + name + source_parameters(descriptor);
+    std::string shown = class_name;
+    shown.append(".").append(name).append(source_parameters(descriptor));
     if (!has_code)
       shown += (method.access & kNativeMethod) != 0 ? " (native)"
                                                     : " (abstract: name the class that implements it)";
@@ -145,7 +146,10 @@ void MethodMatcher::report_so_far(LogLevel level_for_none) {
 
 std::set<std::int32_t> MethodMatcher::finish(Counts& totals) {
   const std::lock_guard lock(mutex_);
-  for (PatternMatches& matches : matches_) matches.report(*stream_, LogLevel::Error);
+  // The counts mean nothing unless all classes have been seen.
+  for (PatternMatches& matches : matches_) {
+    if (tells_first_matches_) matches.report(*stream_, LogLevel::Error);
+  }
   if (!natives_.empty())
     stream_->notify(LogLevel::Info, "native methods have no bytecode, so " + std::to_string(natives_.size()) +
                                         " that match are not traced");

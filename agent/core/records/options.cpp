@@ -41,7 +41,7 @@ void set_dump(Options& options, const std::string& value) {
   options.dump_period = parse_duration(value);
 }
 
-void set_events(Options& options, const std::string& value) {
+void choose_events(Options& options, const std::string& value) {
   // The first are in the order of VmEvent.
   const std::vector<std::string> names = {"thread",  "gc",        "class", "compile",
                                           "monitor", "exception", "all",   "none"};
@@ -141,7 +141,7 @@ const std::vector<OptionSpec>& option_specs() {
       {"file", "FILE", "", "where records go", [](Options& o, Value v) { o.file = v; }},
       {"dump", "DUR", "doubling", "period of dumps, or off", set_dump},
       {"events", "LIST", "thread+gc", "of thread, gc, class, compile, monitor and exception, or all or none",
-       set_events},
+       choose_events},
       {"watchdog", "DUR", "2s", "dump when a safepoint has been pending this long, or off",
        [](Options& o, Value v) {
          o.watchdog = v == "off" ? std::nullopt : std::optional(parse_duration(v));

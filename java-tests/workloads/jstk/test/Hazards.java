@@ -119,6 +119,8 @@ final class Hazards {
   }
 
   public static void main(String[] args) throws Exception {
+    Map<String, Workloads.Round> workloads = new ConcurrentSkipListMap<>();
+    for (String name : args) workloads.put(name, Workloads.named(name));
     startSleepers();
     ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     server.setSoTimeout(50);
@@ -151,7 +153,7 @@ final class Hazards {
       runOnOwnSignalStack(8192, () -> sink += Splits.heavy(sink, 500_000));
       count("signal stack bytes").accumulateAndGet(runOnOwnSignalStack(65536, () -> sink += Splits.heavy(sink, 500_000)), Math::max);
     });
-    for (String name : args) repeat(name, 0, Workloads.named(name));
+    workloads.forEach((name, round) -> repeat(name, 0, round));
     while (Support.ready() != null) {
       Support.checkEqual(0, earlyWakeups(), "native sleepers that were woken");
       COUNTS.forEach((name, rounds) -> System.out.println(name + "\t" + rounds));
