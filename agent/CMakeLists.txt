@@ -1,4 +1,4 @@
-# One target a folder. Each names what it may use, and core/ never sees the JDK's headers.
+# One target a folder. core/ never sees the JDK's headers.
 function(jstk_layer name)
   cmake_parse_arguments(LAYER "" "FOLDER" "USES;EXCEPT" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "${LAYER_FOLDER}/*.cpp")
@@ -10,9 +10,9 @@ endfunction()
 
 jstk_layer(jstk_walk FOLDER core/walk)
 jstk_layer(jstk_os FOLDER core/os)
-jstk_layer(jstk_vmstructs FOLDER core/vmstructs)
+jstk_layer(jstk_vmstructs FOLDER core/vmstructs USES jstk_os)
 jstk_layer(jstk_unwind FOLDER core/unwind USES jstk_os libgcc_first libunwind)
-jstk_layer(jstk_records FOLDER core/records USES json)
+jstk_layer(jstk_records FOLDER core/records USES jstk_os json)
 jstk_layer(jstk_symbols FOLDER core/symbols USES jstk_vmstructs jstk_unwind jstk_records jstk_walk)
 jstk_layer(jstk_dump FOLDER core/dump USES jstk_symbols)
 target_compile_definitions(jstk_records PUBLIC JSTK_VERSION="${PROJECT_VERSION}")

@@ -143,7 +143,7 @@ CLI::App* add_report(CLI::App& app, ReportCommand& report) {
   add_repeatable(*command, "--thread", settings.threads, "Only threads of this name, with * as a wildcard")
       ->type_name("NAME");
   add_time_bound(*command, "--from", settings.from,
-                 "Only from this time on: 90s into the file, or a date and time");
+                 "Only from this time on: 90s into the recording, or a date and time");
   add_time_bound(*command, "--to", settings.to, "Only before this time");
   add_repeatable(*command, "--include", settings.included, "Only stacks with a frame whose name holds this")
       ->type_name("TEXT");

@@ -64,6 +64,15 @@ def test_fatal_error_passes_through(any_jdk):
         fixture.expect("FATAL ERROR in native method: fatal on purpose")
 
 
+def test_another_agent_wraps_the_table_in_turn(any_jdk):
+    with any_jdk.start([agent("out.json,jni,rate=off,dump=off")], "JniFixture") as fixture:
+        fixture.expect()
+        fixture.ask("wrap")
+        fixture.finish()
+    checks = [call for call in read_records("out.json", "jni") if call["function"] == "ExceptionCheck"]
+    assert 0 < len([call for call in checks if "wrapExceptionCheck" in call["caller"].get("symbol", "")]) < 100
+
+
 def test_sqlite_runs_fully_traced(jdk):
     jdk.run([agent("out.json,jni,rate=50,dump=off")], "Workloads", "Sqlite", 1)
     callbacks = [call for call in resolved("out.json", "jni") if call.get("method") == "xFunc"]

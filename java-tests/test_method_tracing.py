@@ -69,6 +69,24 @@ def test_command_prints_calls_and_stopping_restores_the_code(jdk):
         wait_for(lambda: program.ask("where") == original)
 
 
+def test_lambdas_that_are_loaded_keep_working(jdk):
+    with jdk.start([], "Traced") as program:
+        program.expect()
+        assert program.ask("lambda") == ["3"]
+        assert jdk.attach(program.pid, "out.json,dump=off,trace=jstk.test.Traced$Closures*")
+        await_records("out.json", "match")
+        assert program.ask("lambda") == ["3"] and program.finish() == ""
+    assert [call["method"] for call in read_records("out.json", "call")] == ["lambda$add$0", "add"]
+
+
+def test_methods_that_tracing_would_change_are_left_alone(any_jdk):
+    trace = "trace=java.util.concurrent.ThreadPoolExecutor.finalize+java.lang.SecurityManager.checkPackageAccess"
+    Path("classes").write_text("java.util.concurrent.ThreadPoolExecutor\njava.lang.SecurityManager")
+    said = any_jdk.run([agent(f"out.json,dump=off,{trace}")], "LinkAll", "classes").stderr
+    assert "need not finalize" in said and "the JVM calls it to link" in said
+    assert read_records("out.json")[-1]["traced_methods"] == 0
+
+
 def test_virtual_threads(loom_jdk):
     with loom_jdk.start([agent("out.json,dump=off,trace=*Cart.slow,threads=shop*")], "Traced") as program:
         program.expect()
@@ -130,7 +148,8 @@ def link_all(jdk, flags, pattern, files, *workloads):
         and stats["traced_methods"] > 3 * linked
         and len(read_records("out.jsonl", "call")) > 50
     )
-    assert [notice["message"] for notice in read_records("out.jsonl", "notice") if notice["level"] != "info"] == []
+    warnings = [notice["message"] for notice in read_records("out.jsonl", "notice") if notice["level"] != "info"]
+    assert [warning for warning in warnings if ".finalize()" not in warning] == []
 
 
 @pytest.mark.usually("jdk8", "jdk25")

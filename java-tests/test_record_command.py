@@ -3,6 +3,7 @@ import json
 import os
 import re
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,19 @@ def test_record_from_launch(any_jdk):
         recorder.process.kill()
         recorder.ask("thread")
     assert await_records("orphan.json", "stats") and await_records("orphan.json", "thread_end", name="short-lived")
+
+
+def test_profile_from_launch_survives_ctrl_z_and_comes_before_the_exit(any_jdk):
+    java = any_jdk.command([], "Scene")
+    with Program([COMMAND, "record", "-d", "8s", "--wall=1s", "-o", "out.collapsed", "--", *java]) as recorder:
+        recorder.expect()
+        jvm = int(Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text())
+        os.kill(jvm, signal.SIGSTOP)
+        time.sleep(6.5)
+        os.kill(jvm, signal.SIGCONT)
+        wait_for(Path("out.collapsed").exists)
+        recorder.finish()
+    assert "Scene.waitOn" in Path("out.collapsed").read_text()
 
 
 def test_print(any_jdk):

@@ -5,6 +5,7 @@ import shutil
 import signal
 import stat
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -222,6 +223,16 @@ def test_duration_and_rotation(any_jdk):
         await_records("out.json", "stats")
     for path in ("out.json", "out.json.1"):
         assert read_records(path)[0]["type"] == "header" and Path(path).stat().st_size < 310 * 1024
+
+
+def test_file_that_cannot_be_rotated_stops_growing(any_jdk):
+    Path("out.json.1/taken").mkdir(parents=True)
+    with any_jdk.start([agent("out.json,dump=5ms,maxsize=200k")], "Scene") as scene:
+        scene.expect()
+        wait_for(lambda: "renaming it at maxsize failed" in scene.stderr())
+        time.sleep(0.5)
+        scene.finish()
+    assert Path("out.json").stat().st_size < 210_000 and read_records("out.json")[-1]["dropped_records"] > 1
 
 
 def test_full_disk_costs_records_and_nothing_else(any_jdk):

@@ -5,13 +5,15 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 import browser
-from jvms import CACHE, COMMAND, HERE, jstk
+from jvms import CACHE, COMMAND, HERE, Program, jstk, wait_for
 from profiles import collapsed, made_up_records, write_lines
 
 ODD_NAME = '</script><b>"&'
@@ -92,6 +94,36 @@ def test_nothing_to_report(content, words, message):
     Path("other").write_bytes(content)
     assert message in jstk("report", "other", *words.split(), "-o", "out.html", status=1).stderr
     assert not list(Path().glob("out.html*"))
+
+
+def test_records_that_were_dropped_make_the_report_incomplete():
+    write_lines("in.jsonl", RECORDS + [{"type": "stats", "time_us": 1, "dropped_records": 3}])
+    assert "3 records were dropped" in jstk("report", "in.jsonl", status=1).stderr
+
+
+def test_failed_or_interrupted_report_leaves_the_earlier_one():
+    Path("earlier").write_text("earlier")
+    os.symlink("earlier", "latest")
+    jstk("report", "missing", "-o", "latest", status=1)
+    with Program([COMMAND, "report", "-", "-o", "latest"]) as report:
+        wait_for(lambda: list(Path().glob("earlier.*")))
+        time.sleep(0.2)
+        report.process.terminate()
+        assert report.process.wait() == -signal.SIGTERM
+    assert [path.read_text() for path in Path().glob("earlier*")] == ["earlier"]
+    jstk("report", "in.jsonl", "-o", "latest")
+    assert Path("latest").is_symlink() and "C.leaf" in Path("earlier").read_text()
+
+
+def test_print_shows_a_pipe_as_it_comes():
+    with Program([COMMAND, "print", "-"]) as printer:
+        printer.send(json.dumps(RECORDS[0]))
+        assert printer.expect(".* header format=1 .*") == []
+
+
+def test_large_gzip():
+    Path("large.gz").write_bytes(gzip.compress(LINES.encode() * 2000))
+    assert collapsed("large.gz").total() == 200_000
 
 
 def test_filters():

@@ -4,28 +4,23 @@
 
 #include "app/jvmti_callbacks.h"
 #include "app/own_jvm.h"
+#include "app/sources.h"
 #include "capture/fault_guard.h"
 #include "capture/signal_stack.h"
 #include "core/dump/dump_builder.h"
 #include "core/os/error.h"
+#include "features/stats.h"
 #include "jstk.h"
 #include "jvm/function_table.h"
+#include "jvm/own_environment.h"
 #include "output/agent_thread.h"
 #include "output/log.h"
-#include "output/probes.h"
 
 namespace jstk {
 namespace {
 
 std::atomic<Agent*> the_agent{nullptr};
 std::mutex creation_mutex;
-
-// HotSpot marks a live environment in the word after its function table. Asking it would wait for a
-// safepoint.
-bool looks_live(jvmtiEnv* env) {
-  constexpr std::int32_t kLiveMark = 0x71ee;
-  return GuardedMemory().i32(reinterpret_cast<Address>(env) + kWord) == kLiveMark;
-}
 
 }  // namespace
 
@@ -43,7 +38,7 @@ Agent& Agent::obtain(JavaVM* vm, bool at_launch) {
 }
 
 Agent::Agent(JavaVM* java_vm, bool at_launch)
-    : java_vm_(java_vm), vm_(memory_, symbols_of(java_vm)), method_ids_(vm_.tables.version()) {
+    : java_vm_(java_vm), vm_(memory_, symbols_of(java_vm)), method_ids_(vm_.makes_method_ids_slowly()) {
   claim_process();
   make_positions_precise(at_launch);
   // With -Xcheck:jni the JVM would report our fault handler on the application's stdout.
@@ -101,10 +96,9 @@ jvmtiError Agent::admit(jvmtiEnv* env, JNIEnv** jni) {
 void Agent::configure(const Options& options, bool at_launch) {
   const std::lock_guard lock(jvm_mutex_);
   JNIEnv* jni = nullptr;
-  // On JDK 21 and later, the mere existence of a JVMTI environment slows the mounting of virtual threads.
   const bool needs_jvmti =
       !options.file.empty() || PerfFiles::are_wanted_by(options) || options.wants(VmEvent::Exception);
-  if (needs_jvmti || jvmti_ != nullptr || vm_.tables.version() < 21) {
+  if (needs_jvmti || jvmti_ != nullptr || !vm_.is_slowed_by_any_jvmti()) {
     open_jvmti();
     if (at_launch) reserve_capabilities(jvmti_, options);
     if (!at_launch && java_vm_->GetEnv(reinterpret_cast<void**>(&jni), JNI_VERSION_1_6) == JNI_OK)
@@ -158,7 +152,12 @@ std::shared_ptr<Recording> Agent::record_for_command(const Options& options,
   std::shared_ptr<Recording> recording = Recording::start(*this, own, make_sources(own), std::move(writer));
   add_recording(recording);
   if (Engine* running = engine()) recording->start_sources(running->jvm, running->capturer);
-  if (!own.events.empty() || recording->has_sources() || PerfFiles::are_wanted_by(own)) update_events_soon();
+  try {
+    if (!own.events.empty() || recording->has_sources() || PerfFiles::are_wanted_by(own))
+      update_events_soon();
+  } catch (const Error& error) {
+    recording->notify(LogLevel::Error, error.what());
+  }
   recording->request_dump("attach");
   return recording;
 }
@@ -167,7 +166,7 @@ std::shared_ptr<Recording> Agent::record_for_command(const Options& options,
 void Agent::update_events_soon() {
   const bool is_needed = engine() != nullptr && (jvmti_ != nullptr || !active_recordings().empty());
   if (!is_needed || exiting_ || is_updating_events_.exchange(true)) return;
-  start_agent_thread("events", [this] {
+  const auto update = [this] {
     std::string name = std::string(kOwnThreadPrefix) + "events";
     JavaVMAttachArgs arguments{JNI_VERSION_1_6, name.data(), nullptr};
     JNIEnv* jni = nullptr;
@@ -179,7 +178,13 @@ void Agent::update_events_soon() {
       update_events(jni, false);
     });
     java_vm_->DetachCurrentThread();
-  });
+  };
+  try {
+    start_agent_thread("events", update);
+  } catch (const std::exception&) {
+    is_updating_events_ = false;
+    throw;
+  }
 }
 
 std::vector<std::shared_ptr<Recording>> Agent::active_recordings() {
@@ -194,7 +199,7 @@ std::vector<std::shared_ptr<Recording>> Agent::active_recordings() {
 void Agent::update_events(JNIEnv* jni, bool is_launch) {
   const std::lock_guard lock(jvm_mutex_);
   if (exiting_) return;
-  const JvmAccess access{java_vm_, jni, *handles_, is_launch};
+  const JvmAccess access{java_vm_, jni, jvmti_, *handles_, is_launch};
   std::vector<std::shared_ptr<Recording>> recordings;
   {
     const std::lock_guard inner(mutex_);
@@ -231,31 +236,19 @@ void Agent::on_exit() {
   if (getpid() != pid_ || exiting_.exchange(true)) return;
   const auto recordings = active_recordings();
   for (const auto& recording : recordings) recording->request_dump("exit");
-  for (const auto& recording : recordings) recording->stop();
+  Recording::stop_all(recordings);
   perf_files_.finish();
 }
 
 void Agent::on_thread_event(JNIEnv* jni, jthread thread, bool started) {
   if (started) ensure_signal_stack();
-  const ThreadRecord record = describe_thread_event(jvmti_, jni, *handles_, thread, started);
-  if (record.name == std::string(kOwnThreadPrefix) + "events") return;
-  const EventKind kind = started ? EventKind::ThreadStart : EventKind::ThreadEnd;
-  if (is_probed(kind)) fire_probe(kind, {record.name});
-  for (const auto& recording : active_recordings()) {
-    const Options& options = recording->options();
-    if (options.wants(VmEvent::Thread) && options.wants_thread(record.name))
-      recording->writer().write(to_json_line(record));
-  }
+  publish(describe_thread_event(jvmti_, jni, *handles_, thread, started), active_recordings());
 }
 
 void Agent::on_gc_event(bool started) {
   if (started) return engine()->gc_events.on_start();
-  const std::optional<GcRecord> record = engine()->gc_events.on_finish();
-  if (record && is_probed(EventKind::Gc))
-    fire_probe(EventKind::Gc, {.name = record->cause, .duration_ns = record->duration_ns});
-  for (const auto& recording : active_recordings()) {
-    if (record && recording->options().wants(VmEvent::Gc)) recording->writer().write(to_json_line(*record));
-  }
+  if (const std::optional<GcRecord> record = engine()->gc_events.on_finish())
+    publish(*record, active_recordings());
 }
 
 void Agent::on_quit_signal() {
@@ -292,23 +285,7 @@ std::vector<ThreadRef> Agent::lagging_threads() {
 
 StatsRecord Agent::stats() {
   static const CaptureCounters kNone;
-  const CaptureCounters& capture = engine_ != nullptr ? engine_.load()->capturer.counters() : kNone;
-  StatsRecord stats;
-  stats.time_us = unix_time_us();
-  stats.totals = {{"captures", capture.captures.get()},
-                  {"signals", capture.signals.get()},
-                  {"retries", capture.retries.get()},
-                  {"timeouts", capture.failed[static_cast<std::size_t>(WalkEnd::Timeout)].get()},
-                  {"api_calls", api_counters_.calls.get()}};
-  for (std::size_t i = 0; i < capture.failed.size(); ++i) {
-    if (capture.failed.at(i).get() != 0)
-      stats.failed_walks.emplace_back(kWalkEndNames.at(i), capture.failed.at(i).get());
-  }
-  for (std::size_t i = 0; i < kFallbackNames.size(); ++i) {
-    const std::uint64_t count = api_counters_.fallbacks.at(i).get();
-    if (count != 0) stats.jvm_fallbacks.emplace_back(kFallbackNames.at(i), count);
-  }
-  return stats;
+  return stats_of(engine_ != nullptr ? engine_.load()->capturer.counters() : kNone, api_counters_);
 }
 
 }  // namespace jstk

@@ -5,7 +5,7 @@
 #include <jvmti.h>
 
 #include "app/control_server.h"
-#include "app/sources.h"
+#include "app/perf_files.h"
 #include "capture/own_memory.h"
 #include "features/recording.h"
 #include "features/stack_api.h"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "capture/guarded_memory.h"
-#include "capture/heap_strings.h"
+#include "core/symbols/heap_strings.h"
 #include "core/walk/java_thread.h"
 
 namespace jstk {
@@ -25,6 +25,7 @@ bool read_label(const Vm& vm, Address java_thread, bool prefer_virtual, ThreadLa
   if (!name) return false;
   label.id = static_cast<std::int64_t>(memory.word(object + vm.layout.heap.thread_id));
   label.encoding = name->is_latin1 ? ThreadLabel::Encoding::Latin1 : ThreadLabel::Encoding::Utf16;
+  label.is_java = true;
   label.is_virtual = mounted != 0;
   label.is_cut = name->size > label.name.size();
   label.name_size = static_cast<std::uint8_t>(std::min(name->size, label.name.size()));
@@ -36,7 +37,7 @@ bool read_label(const Vm& vm, Address java_thread, bool prefer_virtual, ThreadLa
 bool read_java_label(const Vm& vm, Address java_thread, bool prefer_virtual, ThreadLabel& label) {
   const auto read = GuardedMemory::is_direct() ? read_label<DirectMemory> : read_label<GuardedMemory>;
   if (java_thread != 0 && read(vm, java_thread, prefer_virtual, label)) return true;
-  label = {.tid = label.tid};
+  label = {.tid = label.tid, .is_java = java_thread != 0};
   return false;
 }
 

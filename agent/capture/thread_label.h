@@ -18,6 +18,7 @@ struct ThreadLabel {
   std::int64_t id = 0;
   pid_t tid = 0;
   Encoding encoding = Encoding::Kernel;
+  bool is_java = false;
   bool is_virtual = false;
   bool is_cut = false;
   std::uint8_t name_size = 0;

@@ -10,6 +10,13 @@ void skip_attributes(ByteReader& reader) {
   }
 }
 
+void refuse_empty_finalizer(const MethodInClass& method, std::string_view code_attribute) {
+  ByteReader reader(code_attribute);
+  reader.take(4);
+  if (method.name == "finalize" && method.descriptor == "()V" && reader.u4() == 1)
+    throw Error("while it is empty, the JVM need not finalize the class's objects");
+}
+
 // Empty if they stay as they are.
 std::string rewrite_attributes(ByteReader reader, const MethodInClass& method, ConstantPool& pool,
                                MethodChooser& chooser, std::int64_t threshold_ns) {
@@ -23,6 +30,7 @@ std::string rewrite_attributes(ByteReader reader, const MethodInClass& method, C
       const std::uint16_t name = reader.u2();
       const std::string_view body = reader.take(reader.u4());
       const bool is_code = pool.text_at(name) == "Code";
+      if (is_code) refuse_empty_finalizer(method, body);
       out.attribute(name, is_code ? rewrite_code(body, method, pool, *site, threshold_ns) : body);
       has_code = has_code || is_code;
     }

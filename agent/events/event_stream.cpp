@@ -112,7 +112,7 @@ const std::string& EventStream::members_of(std::span<const std::byte> label_byte
   KnownThread& known = threads_[label.tid];
   if (known.label == bytes) return known.members;
   // A collection hides a Java thread's name for a moment.
-  if (label.id == 0 && !known.label.empty()) {
+  if (label.is_java && label.id == 0 && !known.label.empty()) {
     const ThreadLabel before = label_from(std::as_bytes(std::span(known.label)));
     if (before.id != 0 && !before.is_virtual) return known.members;
   }

@@ -43,7 +43,7 @@ bool agrees_on_java(std::span<const RawFrame> first, std::span<const RawFrame> s
 
 }  // namespace
 
-// Code that is in no library must not cost a search each time.
+// Samples of unknown code can come by the thousand, each from another page.
 bool LateWalk::load_rules(Address pc) {
   if (jvm_.unwind.library_at(pc) == nullptr && Clock::now() < next_library_search_) return false;
   if (jvm_.unwind.prepare(pc)) return true;

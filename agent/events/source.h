@@ -19,6 +19,8 @@ struct SourceContext {
 struct JvmAccess {
   JavaVM* vm;
   JNIEnv* jni;
+  // For threads outside a callback, which may be suspended until a source's own environment is gone.
+  jvmtiEnv* lasting_jvmti;
   const ThreadHandles& handles;
   // The application has yet to start.
   bool is_launch;

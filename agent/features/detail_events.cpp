@@ -144,14 +144,8 @@ class DetailEvents : public Source {
       mode =
           CompiledMethod<GuardedMemory>(memory, layout, blob.address).tier() == FrameKind::C2 ? "c2" : "c1";
     const MethodName name = method_name(jvmti_.get(), method);
-    std::string members;
+    std::string members = name.members();
     JsonWriter json(members);
-    json.key("class")
-        .string(name.class_name)
-        .key("method")
-        .string(name.name)
-        .key("signature")
-        .string(name.descriptor);
     json.key("mode").string(mode).key("address").address(code).key("size").integer(size);
     recorder_->record(nullptr,
                       {EventKind::Compile, unix_time_us(), members, name.class_name + "." + name.name, mode});

@@ -45,15 +45,28 @@ std::shared_ptr<Recording> Recording::start(RecordingHost& host, Options options
   writer->begin(to_json_line(header), options.max_file_size);
   auto recording =
       std::make_shared<Recording>(host, std::move(options), std::move(sources), std::move(writer));
-  start_agent_thread("dumps", [recording] { recording->run(); });
+  try {
+    start_agent_thread("dumps", [recording] { recording->run(); });
+  } catch (const std::exception& error) {
+    recording->notify(LogLevel::Error, error.what());
+    recording->close_file({});
+    throw;
+  }
   return recording;
 }
 
 void Recording::start_sources(JvmView& jvm, Capturer& capturer) {
   const std::lock_guard lock(stream_mutex_);
   if (stream_ || !active_ || sources_.empty()) return;
-  stream_ = EventStream::start(jvm, options_, writer_);
-  for (const auto& source : sources_) source->start({jvm, capturer, stream_});
+  try {
+    stream_ = EventStream::start(jvm, options_, writer_);
+    for (const auto& source : sources_) {
+      source->start({jvm, capturer, stream_});
+      started_.push_back(source);
+    }
+  } catch (const std::exception& error) {
+    notify(LogLevel::Error, std::string("some samples or events will be missing: ") + error.what());
+  }
 }
 
 void Recording::connect_sources(const JvmAccess& jvm) {
@@ -61,7 +74,7 @@ void Recording::connect_sources(const JvmAccess& jvm) {
     const std::lock_guard lock(stream_mutex_);
     if (!stream_ || !active_ || is_connected_.exchange(true)) return;
   }
-  for (const auto& source : sources_) {
+  for (const auto& source : started_) {
     try {
       source->connect(jvm);
     } catch (const std::exception& error) {
@@ -75,7 +88,7 @@ void Recording::connect_sources(const JvmAccess& jvm) {
 
 void Recording::disconnect_sources(const JvmAccess& jvm) {
   if (!is_connected_) return;
-  for (const auto& source : sources_) run_logged([&] { source->disconnect(jvm); });
+  for (const auto& source : started_) run_logged([&] { source->disconnect(jvm); });
   is_connected_ = false;
 }
 
@@ -87,7 +100,7 @@ Counts Recording::finish_sources() {
   Counts totals;
   const std::lock_guard lock(stream_mutex_);
   if (stream_) {
-    for (const auto& source : sources_) run_logged([&] { source->finish(totals); });
+    for (const auto& source : started_) run_logged([&] { source->finish(totals); });
     run_logged([&] { stream_->finish(totals); });
   }
   active_ = false;
@@ -101,16 +114,33 @@ void Recording::request_dump(std::string reason) {
   changed_.notify_all();
 }
 
-void Recording::stop() { end(Ending::Close); }
+void Recording::stop() {
+  begin_ending(Ending::Close);
+  await_end(Clock::now() + kEndPatience);
+}
 
-std::shared_ptr<RecordWriter> Recording::hand_over() { return end(Ending::HandOver) ? writer_ : nullptr; }
+void Recording::stop_all(const std::vector<std::shared_ptr<Recording>>& recordings) {
+  const Clock::time_point deadline = Clock::now() + kEndPatience;
+  for (const auto& recording : recordings) recording->begin_ending(Ending::Close);
+  for (const auto& recording : recordings) recording->await_end(deadline);
+}
 
-bool Recording::end(Ending ending) {
-  std::unique_lock lock(mutex_);
+std::shared_ptr<RecordWriter> Recording::hand_over() {
+  const bool stays_open = begin_ending(Ending::HandOver);
+  await_end(Clock::now() + kEndPatience);
+  return stays_open ? writer_ : nullptr;
+}
+
+bool Recording::begin_ending(Ending ending) {
+  const std::lock_guard lock(mutex_);
   if (ending_ == Ending::None) ending_ = ending;
   changed_.notify_all();
-  changed_.wait_for(lock, kEndPatience, [this] { return ended_; });
   return ending_ == ending;
+}
+
+void Recording::await_end(Clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_until(lock, deadline, [this] { return ended_; });
 }
 
 void Recording::run() {
@@ -150,7 +180,7 @@ void Recording::run() {
   const bool has_connected = connected_at_ != Clock::time_point::max();
   lock.unlock();
   if (options_.traces() && !has_connected)
-    notify(LogLevel::Warn,
+    notify(LogLevel::Error,
            "the recording ended before the JVM had begun to trace; jstk dump shows whether it is stuck");
   const Counts totals = finish_sources();
   run_logged([this] { host_.on_recording_ended(); });

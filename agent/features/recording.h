@@ -44,6 +44,8 @@ class Recording {
   void request_dump(std::string reason);
   // Takes the dumps that were requested, writes `stats` and closes the file. Waits a bounded time.
   void stop();
+  // The same time bounds them all.
+  static void stop_all(const std::vector<std::shared_ptr<Recording>>& recordings);
   // Stops, but leaves the file open for a successor. Null if the file is already closed.
   std::shared_ptr<RecordWriter> hand_over();
 
@@ -58,7 +60,9 @@ class Recording {
   void take_dump(const std::string& reason);
   Counts finish_sources();
   void close_file(const Counts& totals);
-  bool end(Ending ending);
+  // False if it is already ending in the other way.
+  bool begin_ending(Ending ending);
+  void await_end(Clock::time_point deadline);
 
   RecordingHost& host_;
   const Options options_;
@@ -70,6 +74,8 @@ class Recording {
   std::mutex stream_mutex_;
   // Null until the sources have started.
   std::shared_ptr<EventStream> stream_;
+  // It does not change once there is a stream.
+  Sources started_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

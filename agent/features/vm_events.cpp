@@ -5,6 +5,7 @@
 #include "core/records/text.h"
 #include "core/vmstructs/perf_counters.h"
 #include "jvm/jvm_resources.h"
+#include "output/probes.h"
 
 namespace jstk {
 
@@ -23,6 +24,25 @@ ThreadRecord describe_thread_event(jvmtiEnv* jvmti, JNIEnv* jni, const ThreadHan
   record.name = from_modified_utf8(info.name);
   record.daemon = info.is_daemon == JNI_TRUE;
   return record;
+}
+
+void publish(const ThreadRecord& record, const std::vector<std::shared_ptr<Recording>>& recordings) {
+  if (record.name == std::string(kOwnThreadPrefix) + "events") return;
+  const EventKind kind = record.started ? EventKind::ThreadStart : EventKind::ThreadEnd;
+  if (is_probed(kind)) fire_probe(kind, {record.name});
+  for (const auto& recording : recordings) {
+    const Options& options = recording->options();
+    if (options.wants(VmEvent::Thread) && options.wants_thread(record.name))
+      recording->writer().write(to_json_line(record));
+  }
+}
+
+void publish(const GcRecord& record, const std::vector<std::shared_ptr<Recording>>& recordings) {
+  if (is_probed(EventKind::Gc))
+    fire_probe(EventKind::Gc, {.name = record.cause, .duration_ns = record.duration_ns});
+  for (const auto& recording : recordings) {
+    if (recording->options().wants(VmEvent::Gc)) recording->writer().write(to_json_line(record));
+  }
 }
 
 GcEvents::GcEvents(const Vm& vm)

@@ -4,6 +4,7 @@
 #include <jvmti.h>
 
 #include "core/records/records.h"
+#include "features/recording.h"
 #include "jvm/thread_handles.h"
 
 namespace jstk {
@@ -11,6 +12,10 @@ namespace jstk {
 // On the thread that starts or ends.
 ThreadRecord describe_thread_event(jvmtiEnv* jvmti, JNIEnv* jni, const ThreadHandles& handles, jthread thread,
                                    bool started);
+
+// To the probe, and to those recordings that want it.
+void publish(const ThreadRecord& record, const std::vector<std::shared_ptr<Recording>>& recordings);
+void publish(const GcRecord& record, const std::vector<std::shared_ptr<Recording>>& recordings);
 
 // The JVM sends these during the pause, when neither JNI nor most of JVMTI may be called.
 class GcEvents {

@@ -43,6 +43,7 @@ jvmtiError replace_stack_functions(jvmtiEnv* env, const StackFunctions& function
   jint version = 0;
   if (const jvmtiError error = env->GetVersionNumber(&version); error != JVMTI_ERROR_NONE) return error;
   const jint major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+  // JVMTI 11 added a function. This runs before there is a Vm to ask.
   const std::size_t slots = major < 11 ? 155 : 156;
   static_assert(offsetof(Replacement, original) >= 156 * sizeof(void*));
 

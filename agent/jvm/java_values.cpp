@@ -5,8 +5,8 @@
 #include <map>
 
 #include "capture/guarded_memory.h"
-#include "capture/heap_strings.h"
 #include "core/records/text.h"
+#include "core/symbols/heap_strings.h"
 #include "jvm/jvm_names.h"
 #include "jvm/jvm_resources.h"
 

@@ -1,10 +1,23 @@
 #include "jvm/jvm_names.h"
 
+#include "core/records/json_writer.h"
 #include "core/records/method_pattern.h"
 #include "core/records/text.h"
 #include "jvm/jvm_resources.h"
 
 namespace jstk {
+
+std::string MethodName::members() const {
+  std::string text;
+  JsonWriter(text)
+      .key("class")
+      .string(class_name)
+      .key("method")
+      .string(name)
+      .key("signature")
+      .string(descriptor);
+  return text;
+}
 
 std::string thread_name(jvmtiEnv* jvmti, jthread thread) {
   jvmtiThreadInfo info{};

@@ -12,6 +12,9 @@ struct MethodName {
   std::string class_name = "unknown";
   std::string name = "unknown";
   std::string descriptor;
+
+  // As members of a record.
+  [[nodiscard]] std::string members() const;
 };
 
 std::string thread_name(jvmtiEnv* jvmti, jthread thread);

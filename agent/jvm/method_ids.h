@@ -11,10 +11,10 @@ namespace jstk {
 
 class MethodIds {
  public:
-  explicit MethodIds(int java_version) : is_costly_(java_version == 8) {}
+  explicit MethodIds(bool is_costly) : is_costly_(is_costly) {}
 
-  // Covers the classes that are loaded, and turns on ClassPrepare for the rest. JDK 8 takes longer for each
-  // id than for the one before, so there it gives up after a while unless all ids are `needed`.
+  // Covers the classes that are loaded, and turns on ClassPrepare for the rest. Where that is costly, it
+  // gives up after a while unless all ids are `needed`.
   void start(jvmtiEnv* jvmti, JNIEnv* jni, bool needed);
   void on_class_prepare(jvmtiEnv* jvmti, jclass klass);
   [[nodiscard]] bool is_complete() const { return complete_ && !has_given_up(); }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "capture/guarded_memory.h"
 #include "core/os/error.h"
 
 namespace jstk {
@@ -11,6 +12,12 @@ jvmtiEnv* new_environment(JavaVM* vm) {
   if (vm->GetEnv(reinterpret_cast<void**>(&jvmti), JVMTI_VERSION_1_2) != JNI_OK)
     throw Error("this JVM offers no JVMTI; use a standard build of HotSpot");
   return jvmti;
+}
+
+// HotSpot marks a live environment in the word after its function table.
+bool looks_live(jvmtiEnv* env) {
+  constexpr std::int32_t kLiveMark = 0x71ee;
+  return GuardedMemory().i32(reinterpret_cast<Address>(env) + kWord) == kLiveMark;
 }
 
 void set_events(jvmtiEnv* jvmti, std::initializer_list<jvmtiEvent> events, bool on) {

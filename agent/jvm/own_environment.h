@@ -10,6 +10,8 @@ namespace jstk {
 
 // Throws if there is none to be had.
 jvmtiEnv* new_environment(JavaVM* vm);
+// Whether an environment has not been disposed of. Asking the JVM would wait for a safepoint.
+bool looks_live(jvmtiEnv* env);
 void set_events(jvmtiEnv* jvmti, std::initializer_list<jvmtiEvent> events, bool on);
 void set_callbacks(jvmtiEnv* jvmti, const jvmtiEventCallbacks& callbacks);
 

@@ -5,8 +5,9 @@
 #include <csignal>
 #include <memory>
 
-#include "core/dump/thread_choice.h"
+#include "core/os/blocked_signals.h"
 #include "core/os/error.h"
+#include "core/os/process.h"
 #include "output/log.h"
 
 namespace jstk {
@@ -20,16 +21,10 @@ void start_agent_thread(const std::string& role, std::function<void()> work) {
   const std::string name = std::string(kOwnThreadPrefix) + role;
   auto owned = std::make_unique<Work>(std::move(work));
 
-  sigset_t blocked;
-  sigset_t before;
-  sigfillset(&blocked);
-  // Guarded loads need these.
-  sigdelset(&blocked, SIGSEGV);
-  sigdelset(&blocked, SIGBUS);
-  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  // Guarded loads need these two.
+  const BlockedSignals blocked(all_signals_but({SIGSEGV, SIGBUS}));
   pthread_t thread{};
   const int error = pthread_create(&thread, nullptr, run, owned.get());
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (error != 0)
     throw Error("cannot start a thread: " + errno_text(error) + "; raise the limit on processes or memory");
   static_cast<void>(owned.release());

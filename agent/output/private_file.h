@@ -8,8 +8,7 @@
 
 namespace jstk {
 
-// Makes a file that only this user can read, and then moves it to `path`. So it follows no link, writes
-// into nobody's file, and is never seen half written. These throw.
+// By way of a DraftFile. These throw.
 FileDescriptor replace_private_file(const std::string& path, std::string_view content);
 void write_whole(const FileDescriptor& file, std::string_view bytes, const std::string& path);
 

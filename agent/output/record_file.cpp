@@ -64,16 +64,9 @@ void RecordFile::open_file() {
 }
 
 void RecordFile::write_all(std::string_view text, std::uint64_t offset) {
-  while (!text.empty()) {
-    const ssize_t written = is_stream_
-                                ? write(file_.get(), text.data(), text.size())
-                                : pwrite(file_.get(), text.data(), text.size(), static_cast<off_t>(offset));
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0)
-      fail(errno_text(), is_stream_ ? "keep its reader running" : "free some space or choose another file");
-    text.remove_prefix(written);
-    offset += written;
-  }
+  const bool is_in_place = is_stream_ || lseek(file_.get(), static_cast<off_t>(offset), SEEK_SET) >= 0;
+  if (!is_in_place || !file_.write_all(text))
+    fail(errno_text(), is_stream_ ? "keep its reader running" : "free some space or choose another file");
 }
 
 void RecordFile::append(std::string_view lines) {
@@ -101,7 +94,7 @@ void RecordFile::append(std::string_view lines) {
 void RecordFile::rotate() {
   if (is_stream_) return;
   if (std::rename(path_.c_str(), (path_ + ".1").c_str()) != 0 && errno != ENOENT)
-    fail(errno_text(), kChooseAnother);
+    fail("renaming it at maxsize failed: " + errno_text(), kChooseAnother);
   open_file();
 }
 

@@ -99,6 +99,7 @@ void RecordWriter::run() {
     last = batch.empty();
     lock.unlock();
     if (last) batch.push_back({last_line_(dropped_) + "\n"});
+    is_full_ = is_full_ && !last;
     for (const Piece& piece : batch) write_piece(piece);
   }
   file_ = RecordFile(FileDescriptor());
@@ -107,14 +108,21 @@ void RecordWriter::run() {
   changed_.notify_all();
 }
 
+void RecordWriter::drop(const Piece& piece) {
+  dropped_ += std::count(piece.lines.begin(), piece.lines.end(), '\n');
+  ++part_;
+}
+
 void RecordWriter::write_piece(const Piece& piece) {
+  if (is_full_ && !piece.starts_file) return drop(piece);
   try {
+    is_full_ = piece.starts_file;
     if (piece.starts_file) file_.rotate();
+    is_full_ = false;
     file_.append(piece.lines);
     failing_ = false;
   } catch (const std::exception& error) {
-    dropped_ += std::count(piece.lines.begin(), piece.lines.end(), '\n');
-    ++part_;
+    drop(piece);
     if (!std::exchange(failing_, true) && !path_.empty())
       log(LogLevel::Warn, std::string("dropping records: ") + error.what());
   }

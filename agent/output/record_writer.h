@@ -53,6 +53,7 @@ class RecordWriter {
   void enqueue_header(bool starts_file);
   void enqueue(std::string_view lines);
   void run();
+  void drop(const Piece& piece);
   void write_piece(const Piece& piece);
 
   const std::string path_;
@@ -73,6 +74,8 @@ class RecordWriter {
   // The writer thread's own.
   RecordFile file_;
   bool failing_ = false;
+  // It could not be rotated, and takes only its last line until it can.
+  bool is_full_ = false;
 };
 
 }  // namespace jstk

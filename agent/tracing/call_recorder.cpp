@@ -37,8 +37,8 @@ void CallRecorder::prepare_hook(JNIEnv* jni) {
       "the JVM does not link the class that traced methods call; load jstk as an agent, not as a library");
 }
 
-CallRecorder::CallRecorder(const SourceContext& context, const JvmAccess& jvm, jvmtiEnv* jvmti)
-    : recorder_(context, jvm.handles), values_(context.jvm.vm, jvmti, jvm.jni) {}
+CallRecorder::CallRecorder(const SourceContext& context, const JvmAccess& jvm)
+    : recorder_(context, jvm.handles), values_(context.jvm.vm, jvm.lasting_jvmti, jvm.jni) {}
 
 CallTally& CallRecorder::tally_of(SiteState& state) {
   if (CallTally* tally = state.tally.load(std::memory_order_acquire)) return *tally;

@@ -34,7 +34,7 @@ class CallRecorder {
   // For the one that receives the calls.
   static Gate<CallRecorder>& gate();
 
-  CallRecorder(const SourceContext& context, const JvmAccess& jvm, jvmtiEnv* jvmti);
+  CallRecorder(const SourceContext& context, const JvmAccess& jvm);
 
   // Calls of other sites come from code that an earlier recording rewrote, and are ignored.
   void expect(std::int32_t site) { sites_.span()[site].is_expected = true; }

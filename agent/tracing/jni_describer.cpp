@@ -79,13 +79,7 @@ std::shared_ptr<const JniDescriber::KnownMethod> JniDescriber::look_up(JNIEnv* j
   }
   const MethodName name = method_name(jvmti_, method, jni);
   auto found = std::make_shared<KnownMethod>();
-  JsonWriter(found->members)
-      .key("class")
-      .string(name.class_name)
-      .key("method")
-      .string(name.name)
-      .key("signature")
-      .string(name.descriptor);
+  found->members = name.members();
   for (const std::string_view type : types_in(name.descriptor)) found->parameters += type[0];
   if (!found->parameters.empty()) found->parameters.pop_back();
   const std::lock_guard lock(mutex_);

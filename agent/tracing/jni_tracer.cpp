@@ -21,8 +21,10 @@ using SlotSet = std::bitset<JniFunction::kSlots>;
 
 class JniRecorder {
  public:
-  JniRecorder(const SourceContext& context, const JvmAccess& jvm, jvmtiEnv* jvmti, const SlotSet& slots)
-      : recorder_(context, jvm.handles), describer_(context.jvm.vm, jvmti, jvm.jni), slots_(slots) {}
+  JniRecorder(const SourceContext& context, const JvmAccess& jvm, const SlotSet& slots)
+      : recorder_(context, jvm.handles),
+        describer_(context.jvm.vm, jvm.lasting_jvmti, jvm.jni),
+        slots_(slots) {}
 
   void before(JniCall& call, std::va_list variadic) {
     if (!slots_[call.function.slot] || !recorder_.wants_thread(call.jni)) return;
@@ -70,9 +72,14 @@ SlotSet reachable_wrappers;
 // It neither holds the gate during the call itself, which may last for ever, nor changes errno.
 template <typename Action>
 void with_jni_recorder(const Action& action) noexcept {
+  // Through another agent's wrappers, the recorder's own calls would look like that agent's, without end.
+  static thread_local bool is_recording = false;
   const Gate<JniRecorder>::Visit recorder(jni_gate);
   const int saved_errno = errno;
-  if (recorder) run_logged([&] { action(*recorder); });
+  if (recorder && !std::exchange(is_recording, true)) {
+    run_logged([&] { action(*recorder); });
+    is_recording = false;
+  }
   errno = saved_errno;
 }
 
@@ -85,7 +92,7 @@ class JniTracer : public Source {
     slot_count_ = context.jvm.vm.jni_slot_count();
     const SlotSet slots = choose_slots(*context.stream);
     jvmti_.open(jvm.vm, shared(this));
-    auto recorder = std::make_shared<JniRecorder>(context, jvm, jvmti_.get(), slots);
+    auto recorder = std::make_shared<JniRecorder>(context, jvm, slots);
     if (!jni_gate.open(recorder)) throw Error("another recording is tracing JNI calls; end that one first");
     recorder_ = std::move(recorder);
     is_tracing_ = true;

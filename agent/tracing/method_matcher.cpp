@@ -15,6 +15,7 @@ constexpr std::size_t kOtherClass = 1000;
 void refuse_if_unsafe(const std::string& class_name, std::string_view method) {
   if (class_name == "java.lang.JstkHook") throw Error("it is jstk's own");
   if (class_name == "java.lang.Object" && method == "<init>") throw Error("the JVM treats it specially");
+  if (method == "checkPackageAccess") throw Error("the JVM calls it to link the tracing code");
   if (class_name == "java.lang.VirtualThread" || class_name.starts_with("jdk.internal.vm.Continuation"))
     throw Error("it runs while a virtual thread is switched");
 }

@@ -10,6 +10,15 @@
 namespace jstk {
 namespace {
 
+// JDK 8 offers the classes behind lambdas and method handles for changing, and then cannot find them again.
+// It lists them with a number after the name.
+bool is_anonymous(std::string_view name) {
+  const std::size_t last_letter = name.find_last_not_of("0123456789");
+  return name.find("$$Lambda$") != std::string_view::npos ||
+         name.starts_with("java.lang.invoke.LambdaForm$") ||
+         (last_letter != std::string_view::npos && (name[last_letter] == '.' || name[last_letter] == '/'));
+}
+
 class MethodTracer : public Source {
  public:
   void start(const SourceContext& context) override {
@@ -23,7 +32,7 @@ class MethodTracer : public Source {
     const jvmtiCapabilities capabilities{.can_retransform_classes = 1};
     if (jvmti_->AddCapabilities(&capabilities) != JVMTI_ERROR_NONE)
       throw Error("this JVM does not let classes be changed, so no method can be traced");
-    auto recorder = std::make_shared<CallRecorder>(context_.value(), jvm, jvmti_.get());
+    auto recorder = std::make_shared<CallRecorder>(context_.value(), jvm);
     if (!CallRecorder::gate().open(recorder))
       throw Error("another recording is tracing methods; end that one first");
     recorder_ = std::move(recorder);
@@ -40,7 +49,14 @@ class MethodTracer : public Source {
     };
     set_callbacks(jvmti_.get(), callbacks);
     set_events(jvmti_.get(), {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK}, true);
-    retransform(jvm.jni, [this](jclass klass, const std::string& name) { return has_match(klass, name); });
+    retransform(jvm.jni, [this](jclass klass, const std::string& name) {
+      try {
+        return has_match(klass, name);
+      } catch (const Error& error) {
+        matcher_->report_failure(name, error.what());
+        return false;
+      }
+    });
     // At launch the application's classes are all still to come.
     matcher_->report_so_far(jvm.is_launch ? LogLevel::Off : LogLevel::Warn);
   }
@@ -67,7 +83,7 @@ class MethodTracer : public Source {
     if (!is_tracing_) return;
     // A loader need not say which class it is defining.
     const std::string name = java_class_name(internal_name != nullptr ? internal_name : class_name_in(file));
-    if (!matcher_->may_match_class(name)) return;
+    if (is_anonymous(name) || !matcher_->may_match_class(name)) return;
     const std::string rewritten =
         matcher_->rewrite(name, file, [this](std::int32_t site) { recorder_->expect(site); });
     if (rewritten.empty() ||
@@ -78,7 +94,7 @@ class MethodTracer : public Source {
 
   // Changing a class pauses the JVM and discards compiled code, so only those that need it are changed.
   bool has_match(jclass klass, const std::string& class_name) {
-    if (!matcher_->may_match_class(class_name)) return false;
+    if (is_anonymous(class_name) || !matcher_->may_match_class(class_name)) return false;
     JvmtiArray<jmethodID> methods(jvmti_.get());
     if (jvmti_->GetClassMethods(klass, &methods.count, &methods.elements) != JVMTI_ERROR_NONE) return true;
     return std::any_of(methods.span().begin(), methods.span().end(), [&](jmethodID method) {

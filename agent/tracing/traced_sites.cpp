@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "classfile/hook.h"
-#include "core/records/json_writer.h"
 #include "core/records/method_pattern.h"
+#include "jvm/jvm_names.h"
 
 namespace jstk {
 namespace {
@@ -20,13 +20,7 @@ std::int32_t site_number(const std::string& class_name, const std::string& metho
   // Never destroyed: classes may load until the process is gone.
   static auto& numbers = *new std::unordered_map<std::string_view, std::int32_t>;
   auto site = std::make_unique<TracedSite>();
-  JsonWriter(site->members)
-      .key("class")
-      .string(class_name)
-      .key("method")
-      .string(method)
-      .key("signature")
-      .string(descriptor);
+  site->members = MethodName{class_name, method, descriptor}.members();
   const std::lock_guard lock(mutex);
   if (const auto known = numbers.find(site->members); known != numbers.end()) return known->second;
   const auto number = static_cast<std::int32_t>(numbers.size());

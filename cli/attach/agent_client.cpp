@@ -5,6 +5,7 @@
 
 #include <future>
 
+#include "attach/own_sockets.h"
 #include "core/os/error.h"
 #include "core/os/socket.h"
 #include "core/records/control.h"
@@ -16,7 +17,7 @@ using namespace std::chrono_literals;
 
 // Containers that share a network may each have a process of the same number.
 std::vector<std::string> own_socket_names(const Target& target) {
-  return target.own_sockets_named(control_socket_prefix(target.own_pid()));
+  return own_sockets_named(target.process(), control_socket_prefix(target.own_pid()));
 }
 
 FileDescriptor connect_inside(const Target& target) {

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <thread>
 
+#include "attach/own_sockets.h"
 #include "core/os/error.h"
 #include "core/os/socket.h"
 
@@ -39,7 +40,7 @@ FileDescriptor connect_to_listener(const Target& target, const FileDescriptor& t
 // SIGQUIT kills a process that does not handle it, and makes a JVM that will not start a listener print a
 // thread dump on its stdout.
 void check_safe_to_signal(Target& target) {
-  if (!target.own_sockets_named(socket_name(target)).empty()) {
+  if (!own_sockets_named(target.process(), socket_name(target)).empty()) {
     throw Error("the JVM's attach socket " + socket_name(target) + " has been removed from its /tmp");
   }
   if (is_set(target, "ReduceSignalUsage", true))

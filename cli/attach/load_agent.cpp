@@ -10,6 +10,7 @@
 #include <random>
 
 #include "attach/attach_listener.h"
+#include "core/os/blocked_signals.h"
 #include "core/os/error.h"
 #include "core/records/text.h"
 
@@ -95,23 +96,6 @@ class TemporaryCopy {
   std::vector<std::pair<std::string, int>> made_;
 };
 
-// Ctrl-C takes effect once the files in the JVM's /tmp are gone again.
-class InterruptsDeferred {
- public:
-  InterruptsDeferred() {
-    sigset_t interrupts;
-    sigemptyset(&interrupts);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&interrupts, signal);
-    pthread_sigmask(SIG_BLOCK, &interrupts, &before_);
-  }
-  InterruptsDeferred(const InterruptsDeferred&) = delete;
-  InterruptsDeferred& operator=(const InterruptsDeferred&) = delete;
-  ~InterruptsDeferred() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
-
 }  // namespace
 
 std::string find_agent_library(const std::string& given) {
@@ -134,13 +118,16 @@ void load_agent(Target& target, const std::string& library) {
   if (geteuid() != 0 && !target.shares_namespace("net"))
     throw Error("the JVM is in another network namespace, which only root may enter");
   check_attachable(target);
-  const InterruptsDeferred deferred;
+  // Ctrl-C takes effect once the files in the JVM's /tmp are gone again.
+  const BlockedSignals deferred(set_of({SIGINT, SIGTERM, SIGHUP}));
   std::string complaint = is_same_file_inside(target, library)
                               ? load_by_attach(target, library)
                               : load_by_attach(target, TemporaryCopy(target, library, {}).path());
+  if (complaint.empty()) return;
+  if (Target(target.pid).has_mapped("libjstk.so"))
+    throw Error("the agent did not start (" + complaint + "); its reason is on the JVM's stderr");
   // The JVM's own libraries are preferred, since it may come to need them for itself.
-  if (!complaint.empty() && !target.has_mapped("libjstk.so"))
-    complaint = load_by_attach(target, TemporaryCopy(target, library, libraries_of_agent()).path());
+  complaint = load_by_attach(target, TemporaryCopy(target, library, libraries_of_agent()).path());
   if (!complaint.empty()) {
     throw Error("the JVM cannot load " + library + " (" + complaint +
                 "); it needs a glibc as new as the one that jstk was built with");

@@ -10,6 +10,7 @@
 #include "attach/load_agent.h"
 #include "commands/commands.h"
 #include "commands/destination.h"
+#include "core/os/blocked_signals.h"
 #include "core/os/error.h"
 #include "core/os/socket.h"
 #include "core/records/control.h"
@@ -35,9 +36,7 @@ std::string with_defaults(const RecordCommand& command) {
 }
 
 FileDescriptor catch_signals(std::initializer_list<int> signals) {
-  sigset_t set;
-  sigemptyset(&set);
-  for (const int signal : signals) sigaddset(&set, signal);
+  const sigset_t set = set_of(signals);
   sigprocmask(SIG_BLOCK, &set, nullptr);
   return FileDescriptor(signalfd(-1, &set, SFD_CLOEXEC));
 }
@@ -85,8 +84,7 @@ bool record_running(const RecordCommand& command) {
   std::vector<char*> arguments(words.size() + 1);
   std::transform(words.begin(), words.end(), arguments.begin(),
                  [](std::string& word) { return word.data(); });
-  sigset_t none;
-  sigemptyset(&none);
+  const sigset_t none = set_of({});
   sigprocmask(SIG_SETMASK, &none, nullptr);
   static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
   execvp(arguments[0], arguments.data());
@@ -108,6 +106,10 @@ bool record_launch(const RecordCommand& command) {
   const std::int64_t start_time_us = unix_time_us();
   // Ctrl-C reaches the JVM too, and its exit ends the recording.
   catch_signals({SIGINT});
+  // Ctrl-Z is no exit.
+  struct sigaction only_exits {};
+  only_exits.sa_flags = SA_NOCLDSTOP;
+  sigaction(SIGCHLD, &only_exits, nullptr);
   const FileDescriptor child_exit = catch_signals({SIGCHLD});
   const pid_t child = fork();
   if (child < 0) throw Error("cannot start the JVM: " + errno_text());
@@ -120,6 +122,13 @@ bool record_launch(const RecordCommand& command) {
   close(ends[1]);
   Destination destination(is_live ? path : "", parse_options("file=-," + command.options));
   if (is_live) follow(stream, "", destination, child_exit, [] {});
+  // The report is due now, though the JVM may run on for days.
+  bool is_complete = false;
+  try {
+    is_complete = !is_live || destination.finish();
+  } catch (const Error& error) {
+    tell_user(error.what());
+  }
   int status = 0;
   waitpid(child, &status, 0);
   if (status != 0) {
@@ -128,7 +137,7 @@ bool record_launch(const RecordCommand& command) {
   }
   struct stat written {};
   const bool is_file = !is_live && stat(path.c_str(), &written) == 0 && S_ISREG(written.st_mode);
-  return (is_live ? destination.finish() : !is_file || Destination::is_complete_file(path)) && status == 0;
+  return is_complete && (!is_file || Destination::is_complete_file(path)) && status == 0;
 }
 
 }  // namespace

@@ -62,11 +62,7 @@ std::pair<std::int64_t, std::int64_t> Report::time_range() const {
   return {resolve(settings_.from, 0), resolve(settings_.to, std::int64_t{1} << 62U)};
 }
 
-bool Report::wants_thread(const std::string& name) const {
-  return settings_.threads.empty() ||
-         std::any_of(settings_.threads.begin(), settings_.threads.end(),
-                     [&](const auto& pattern) { return matches_wildcard(pattern, name); });
-}
+bool Report::wants_thread(const std::string& name) const { return passes_filter(settings_.threads, name); }
 
 // A record may stand for several samples in a row, of which the time range holds only some.
 void Report::add_sample(const Json& record) {
@@ -152,7 +148,7 @@ bool Report::finish() {
   if (missing_stacks_ != 0)
     tell_user(std::to_string(missing_stacks_) +
               " samples have a stack that is not in the file, and are marked not_in_file");
-  return missing_stacks_ == 0;
+  return missing_stacks_ == 0 && dropped_records_ == 0;
 }
 
 }  // namespace jstk

@@ -28,7 +28,7 @@ TimeBound parse_time_bound(const std::string& text) {
     if (rest != nullptr && *rest == '\0') return {std::int64_t{std::mktime(&local)} * 1000000, false};
   }
   try {
-    return {text == "0" || text == "0s" ? 0 : parse_duration(text).count() / 1000, true};
+    return {parse_duration_or_zero(text).count() / 1000, true};
   } catch (const Error&) {
     throw Error("bad time '" + text +
                 "'; give one from the recording's start such as 90s, or such as '2030-01-31 14:05:00'");

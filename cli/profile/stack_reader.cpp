@@ -2,7 +2,7 @@
 
 #include "core/records/text.h"
 #include "read/record_values.h"
-#include "render/dump_text.h"
+#include "render/frame_text.h"
 
 namespace jstk {
 namespace {

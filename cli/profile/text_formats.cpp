@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "profile/formats.h"
-#include "render/dump_text.h"
+#include "render/frame_text.h"
 
 namespace jstk {
 namespace {

@@ -1,12 +1,8 @@
 #include "read/record_reader.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <zlib.h>
-
 #include "core/os/error.h"
-#include "core/os/file_descriptor.h"
 #include "core/records/records.h"
+#include "read/input.h"
 #include "read/record_splitter.h"
 
 namespace jstk {
@@ -18,11 +14,6 @@ std::string remedy_for(std::string_view start) {
   if (start.starts_with("FLR")) return "it is JFR's, so read it with jfr";
   if (start.starts_with("PERFILE")) return "it is perf's, so read it with perf report";
   return "give a file that the agent or 'jstk record' wrote";
-}
-
-// A recorder holds a lock on its file.
-bool is_being_written(const FileDescriptor& file) {
-  return flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 }  // namespace
@@ -60,36 +51,24 @@ bool deliver_record(std::string_view text, RecordSink& sink) {
 
 std::string read_recording(const std::string& path, RecordSink& sink) {
   constexpr std::size_t kForeignAfter = 10000;
-  const FileDescriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  const std::string name = path == "-" ? "the input" : path;
-  const auto unreadable = [&] {
-    return Error("cannot read " + name + ": " + errno_text() + "; check the path");
-  };
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> input(file ? gzdopen(dup(file.get()), "rb") : nullptr,
-                                                         gzclose);
-  if (!input) throw unreadable();
-
+  Input input(path);
   std::size_t whole = 0;
   std::size_t broken = 0;
   RecordSplitter splitter([&](std::string_view text) { ++(deliver_record(text, sink) ? whole : broken); });
   std::string start;
-  std::string buffer(64U << 10U, '\0');
-  for (int got = 0; (got = gzread(input.get(), buffer.data(), buffer.size())) > 0;) {
-    const std::string_view bytes(buffer.data(), got);
+  for (std::string_view bytes; !(bytes = input.next()).empty();) {
     if (start.empty()) start = bytes.substr(0, 8);
     splitter.feed(bytes);
+    sink.flush();
     const bool is_binary = bytes.find('\0') != std::string_view::npos;
     if (whole == 0 && (is_binary || broken + splitter.skipped() > kForeignAfter)) break;
   }
-  int status = Z_OK;
-  gzerror(input.get(), &status);
-  if (status == Z_ERRNO) throw unreadable();
   broken += splitter.skipped();
   const bool is_empty_array = start.starts_with('[') && broken == 0 && !splitter.is_unfinished();
-  if (whole == 0 && !is_empty_array) throw Error(name + " holds no jstk records; " + remedy_for(start));
-  const bool is_cut = status != Z_OK || (splitter.is_unfinished() && !is_being_written(file));
+  if (whole == 0 && !is_empty_array) throw Error(input.name + " holds no jstk records; " + remedy_for(start));
+  const bool is_cut = input.is_cut() || (splitter.is_unfinished() && !input.is_being_written());
   if (broken == 0 && !is_cut) return {};
-  return name + (is_cut ? " was cut off: " : " is damaged: ") + std::to_string(whole) +
+  return input.name + (is_cut ? " was cut off: " : " is damaged: ") + std::to_string(whole) +
          " whole records were read" +
          (broken == 0 ? "" : ", and " + std::to_string(broken) + " broken ones skipped");
 }

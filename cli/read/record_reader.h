@@ -12,6 +12,8 @@ class RecordSink {
   virtual ~RecordSink() = default;
   // It may throw a Json::exception for a record that lacks what its type promises.
   virtual void take(const std::string& type, Json& record) = 0;
+  // The next record may be long in coming.
+  virtual void flush() {}
 };
 
 // False if the text is not a record. Throws if it is the header of a later format.

@@ -11,6 +11,7 @@
 #include <future>
 #include <thread>
 
+#include "core/os/blocked_signals.h"
 #include "core/os/clock.h"
 
 namespace jstk {
@@ -75,15 +76,9 @@ WalkEnd trace(pid_t tid, const std::function<void(const Registers&)>& use) {
 
 WalkEnd hold_thread(pid_t tid, const std::function<void(const Registers&)>& use) {
   // Ctrl-Z must not stop this process while it holds a thread.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
+  const BlockedSignals blocked(all_signals_but({}));
   // A thread that has not stopped cannot be detached from, except by the end of the thread that traces it.
-  std::future<WalkEnd> outcome = std::async(std::launch::async, trace, tid, std::cref(use));
-  outcome.wait();
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return outcome.get();
+  return std::async(std::launch::async, trace, tid, std::cref(use)).get();
 }
 
 }  // namespace jstk

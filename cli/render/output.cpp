@@ -1,16 +1,37 @@
 #include "render/output.h"
 
-#include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <cstdio>
-#include <cstdlib>
+#include <atomic>
+#include <csignal>
+#include <filesystem>
 
 #include "core/os/error.h"
 #include "core/os/own_file.h"
-#include "core/records/text.h"
 
 namespace jstk {
+namespace {
+
+// A command has one draft at a time.
+std::atomic<const char*> current_draft{nullptr};
+
+void remove_draft_when_interrupted(const char* name) {
+  current_draft = name;
+  struct sigaction action {};
+  action.sa_flags = SA_RESETHAND;
+  action.sa_handler = [](int signal) {
+    if (const char* draft = current_draft) unlink(draft);
+    static_cast<void>(raise(signal));
+  };
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction before {};
+    if (sigaction(signal, nullptr, &before) == 0 && before.sa_handler == SIG_DFL)
+      sigaction(signal, &action, nullptr);
+  }
+}
+
+}  // namespace
 
 Output::Output(const std::string& path) : path_(path == "-" ? "" : path) {
   struct stat status {};
@@ -20,17 +41,19 @@ Output::Output(const std::string& path) : path_(path == "-" ? "" : path) {
     file_ = open_own_file(path_, O_APPEND);
     const bool is_link_to_file =
         file_ && !names_a_descriptor(path_) && fstat(file_.get(), &status) == 0 && S_ISREG(status.st_mode);
-    if (is_link_to_file && ftruncate(file_.get(), 0) != 0) fail();
+    if (is_link_to_file)
+      draft_.emplace(std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", file_.get())));
   } else {
-    partial_path_ = path_ + ".XXXXXX";
-    file_ = FileDescriptor(mkostemp(partial_path_.data(), O_CLOEXEC));
+    draft_.emplace(path_);
   }
+  if (draft_) file_ = draft_->create();
   if (!file_) fail();
+  if (draft_) remove_draft_when_interrupted(draft_->name().c_str());
   has_colour_ = is_terminal() && std::getenv("NO_COLOR") == nullptr;
 }
 
 Output::~Output() {
-  if (!partial_path_.empty()) unlink(partial_path_.c_str());
+  if (draft_) current_draft = nullptr;
 }
 
 void Output::fail() const {
@@ -47,18 +70,13 @@ Output& Output::operator<<(std::string_view text) {
 }
 
 void Output::flush() {
-  for (std::string_view rest = buffer_; !rest.empty();) {
-    const ssize_t written = write(file_.get(), rest.data(), rest.size());
-    if (written < 0 && errno != EINTR) fail();
-    if (written > 0) rest.remove_prefix(written);
-  }
+  if (!file_.write_all(buffer_)) fail();
   buffer_.clear();
 }
 
 void Output::finish() {
   flush();
-  if (!partial_path_.empty() && std::rename(partial_path_.c_str(), path_.c_str()) != 0) fail();
-  partial_path_.clear();
+  if (draft_ && !draft_->publish()) fail();
 }
 
 std::string Output::coloured(const char* code, const std::string& text) const {
@@ -74,7 +92,7 @@ std::string printable(std::string_view text) {
         code == 0xc2 && i + 1 < text.size() && (static_cast<std::uint8_t>(text[i + 1]) & 0xe0U) == 0x80;
     if (is_high_control) code = static_cast<std::uint8_t>(text[++i]);
     if (code < 0x20 || code == 0x7f || is_high_control) {
-      safe += "\\u" + hex(0x10000U | code).substr(3);
+      safe += fmt::format("\\u{:04x}", code);
     } else {
       safe += text[i];
     }

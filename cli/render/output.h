@@ -2,9 +2,10 @@
 #pragma once
 
 #include <exception>
+#include <optional>
 #include <string>
 
-#include "core/os/file_descriptor.h"
+#include "core/os/draft_file.h"
 
 namespace jstk {
 
@@ -36,7 +37,7 @@ class Output {
   [[noreturn]] void fail() const;
 
   std::string path_;
-  std::string partial_path_;
+  std::optional<DraftFile> draft_;
   FileDescriptor file_;
   std::string buffer_;
   bool has_colour_ = false;

@@ -4,6 +4,7 @@
 
 #include "core/records/text.h"
 #include "read/record_values.h"
+#include "render/frame_text.h"
 
 namespace jstk {
 namespace {
@@ -23,7 +24,6 @@ std::string plain(const Json& value) {
 
 std::string value_text(const Json& value) {
   if (!value.is_object()) return json_text(value);
-  if (value.contains("enum")) return text_in(value, "class") + "." + text_in(value, "enum");
   if (value.contains("string"))
     return json_text(value["string"]) + fmt::format("\u2026({})", integer_in(value, "length"));
   if (value.contains("message")) return text_in(value, "class") + ": " + plain(value["message"]);

@@ -13,6 +13,7 @@ class RecordPrinter : public RecordSink {
   RecordPrinter(Output& out, PrintStyle style) : out_(out), style_(std::move(style)) {}
 
   void take(const std::string& type, Json& record) override;
+  void flush() override { out_.flush(); }
 
  private:
   struct KnownStack {

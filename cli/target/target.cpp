@@ -148,29 +148,6 @@ bool Target::shares_namespace(const std::string& kind) const {
          stat(process_.path("ns/" + kind).c_str(), &its) != 0 || ours.st_ino == its.st_ino;
 }
 
-bool Target::holds_socket(const std::string& inode) const {
-  for (const pid_t descriptor : numbered_entries(process_.path("fd"))) {
-    struct stat status {};
-    if (stat(process_.path("fd/" + std::to_string(descriptor)).c_str(), &status) == 0 &&
-        S_ISSOCK(status.st_mode) && std::to_string(status.st_ino) == inode) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// Each line ends with a socket's inode and its name. All of the network namespace is listed.
-std::vector<std::string> Target::own_sockets_named(std::string_view part) const {
-  std::set<std::string> names;
-  for (const std::string& line : split(process_.read("net/unix"), '\n')) {
-    if (line.find(part) == std::string::npos) continue;
-    const std::vector<std::string> words = split(line, ' ');
-    if (words.size() >= 2 && !names.contains(words.back()) && holds_socket(words[words.size() - 2]))
-      names.insert(words.back());
-  }
-  return {names.begin(), names.end()};
-}
-
 std::string Target::main_name() {
   try {
     const Address counter = find_perf_counter(vm().tables, "sun.rt.javaCommand");

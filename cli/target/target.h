@@ -27,8 +27,6 @@ class Target {
   [[nodiscard]] bool is_stopped() const;
   [[nodiscard]] bool shares_namespace(const std::string& kind) const;
   [[nodiscard]] bool has_mapped(std::string_view file_name) const;
-  // The names of its Unix sockets that contain `part`.
-  [[nodiscard]] std::vector<std::string> own_sockets_named(std::string_view part) const;
   // The main class or jar.
   std::string main_name();
 
@@ -43,7 +41,6 @@ class Target {
 
  private:
   void check_architecture() const;
-  [[nodiscard]] bool holds_socket(const std::string& inode) const;
   [[nodiscard]] std::vector<std::string> status_values(std::string_view name) const;
 
   Process process_;

@@ -213,3 +213,14 @@ HARNESS(jlong, JniFixture_table)(JNIEnv* jni, jclass) {
   const std::string_view entries(reinterpret_cast<const char*>(jni->functions), 233 * sizeof(void*));
   return static_cast<jlong>(std::hash<std::string_view>()(entries));
 }
+
+// As another tracing agent would.
+HARNESS(void, JniFixture_wrapExceptionCheck)(JNIEnv* jni, jclass) {
+  static decltype(JNINativeInterface_::ExceptionCheck) wrapped = nullptr;
+  jvmtiEnv* jvmti = harness::environment(jni, JNI_FALSE);
+  jniNativeInterface* table = nullptr;
+  jvmti->GetJNIFunctionTable(&table);
+  wrapped = table->ExceptionCheck;
+  table->ExceptionCheck = [](JNIEnv* env) { return wrapped(env); };
+  jvmti->SetJNIFunctionTable(table);
+}

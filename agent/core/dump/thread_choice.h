@@ -7,9 +7,6 @@
 
 namespace jstk {
 
-// The kernel's names of the agent's own threads start with this, and they are never chosen.
-inline constexpr std::string_view kOwnThreadPrefix = "jstk-";
-
 // The Java threads that match `threads=`, in the order in which they started, and then the others.
 std::vector<ThreadRef> choose_threads(const Process& process, JavaObjects& objects,
                                       const std::vector<ThreadRef>& java_threads, const Options& options);

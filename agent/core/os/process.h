@@ -14,6 +14,9 @@
 
 namespace jstk {
 
+// The kernel's names of the agent's own threads start with this. Dumps and samples leave them out.
+inline constexpr std::string_view kOwnThreadPrefix = "jstk-";
+
 // Where a thread lies in the kernel.
 struct Sleep {
   // Negative if the thread waits outside a system call, such as in a page fault.

@@ -68,8 +68,7 @@ void add_traced_methods(Options& options, const std::string& value) {
 }
 
 void set_threshold(Options& options, const std::string& value) {
-  const bool is_zero = value == "0" || value == "0us" || value == "0ms" || value == "0s";
-  options.threshold = is_zero ? Duration() : parse_duration(value);
+  options.threshold = parse_duration_or_zero(value);
 }
 
 // Only signals that neither HotSpot nor the JDK's libraries use, and that no fault raises.
@@ -198,15 +197,17 @@ const std::vector<OptionSpec>& option_specs() {
   return specs;
 }
 
+Duration parse_duration_or_zero(const std::string& text) {
+  const bool is_zero =
+      text == "0" || text == "0us" || text == "0ms" || text == "0s" || text == "0m" || text == "0h";
+  return is_zero ? Duration() : parse_duration(text);
+}
+
 bool Options::wants(VmEvent event) const {
   return std::find(events.begin(), events.end(), event) != events.end();
 }
 
-bool Options::wants_thread(std::string_view name) const {
-  return thread_patterns.empty() ||
-         std::any_of(thread_patterns.begin(), thread_patterns.end(),
-                     [name](const auto& pattern) { return matches_wildcard(pattern, name); });
-}
+bool Options::wants_thread(std::string_view name) const { return passes_filter(thread_patterns, name); }
 
 std::vector<std::string> split_options(std::string_view text) {
   std::vector<std::string> items;

@@ -81,6 +81,7 @@ bool may_have_lost_a_value(std::string_view text);
 // These throw an Error that names the bad part and what would be valid.
 Options parse_options(std::string_view text);
 Duration parse_duration(const std::string& text);
+Duration parse_duration_or_zero(const std::string& text);
 
 // Replaces %p and %t.
 std::string expand_file_name(std::string_view pattern, int pid, std::int64_t start_time_us);

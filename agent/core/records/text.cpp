@@ -91,6 +91,12 @@ bool matches_wildcard(std::string_view pattern, std::string_view text) {
   return text.ends_with(pattern);
 }
 
+bool passes_filter(const std::vector<std::string>& patterns, std::string_view text) {
+  return patterns.empty() || std::any_of(patterns.begin(), patterns.end(), [text](const auto& pattern) {
+           return matches_wildcard(pattern, text);
+         });
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> parts;
   for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;

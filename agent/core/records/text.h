@@ -18,6 +18,8 @@ std::string from_java_bytes(std::string_view bytes, bool is_latin1);
 std::string hex(std::uint64_t value);
 // `*` stands for any run of characters.
 bool matches_wildcard(std::string_view pattern, std::string_view text);
+// True if there are no patterns.
+bool passes_filter(const std::vector<std::string>& patterns, std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 std::size_t edit_distance(std::string_view left, std::string_view right);

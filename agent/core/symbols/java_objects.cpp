@@ -1,6 +1,7 @@
 #include "core/symbols/java_objects.h"
 
 #include "core/records/text.h"
+#include "core/symbols/heap_strings.h"
 #include "core/symbols/java_names.h"
 
 namespace jstk {
@@ -8,17 +9,13 @@ namespace jstk {
 std::string JavaObjects::text_of(Address string) {
   constexpr std::size_t kMaxUnits = 4096;
   if (string == 0) return {};
-  const ObjectLayout& fields = vm.objects;
-  if (heap.class_of(string) != fields.string_class) memory.faulted = true;
-  const Address array = heap.reference(string + fields.string_value);
-  const std::size_t length = memory.load<std::uint32_t>(array + vm.layout.heap.array_length);
-  // JDK 8 has an array of chars; later ones have bytes, one or two a character.
-  const bool has_bytes = fields.string_coder != kAbsent;
-  const bool latin1 = has_bytes && memory.u8(string + fields.string_coder) == 0;
-  const std::size_t count = has_bytes && !latin1 ? length / 2 : length;
-  const std::string bytes =
-      memory.bytes(array + fields.byte_array_data, std::min(count, kMaxUnits) * (latin1 ? 1 : 2));
-  return from_java_bytes(bytes, latin1) + (count > kMaxUnits ? "\u2026" : "");
+  std::array<char, 2 * kMaxUnits> bytes;
+  const std::optional<CopiedString> copied = copy_string(memory, vm, string, bytes);
+  memory.faulted = !copied;
+  if (!copied) return {};
+  const std::size_t limit = copied->is_latin1 ? kMaxUnits : bytes.size();
+  return from_java_bytes({bytes.data(), std::min(copied->size, limit)}, copied->is_latin1) +
+         (copied->size > limit ? "\u2026" : "");
 }
 
 Address JavaObjects::reference_named(Address object, std::string_view field) {

@@ -100,10 +100,20 @@ UnwindTables::~UnwindTables() { index_.current.store(nullptr); }
 
 bool UnwindTables::prepare(Address pc) {
   const std::lock_guard lock(mutex_);
-  if (const LibraryTable* known = find(pc); known == nullptr || !known->is_still_mapped()) refresh();
+  constexpr Address kPageSize = 4096;
+  if (const LibraryTable* known = find(pc); known == nullptr || !known->is_still_mapped()) {
+    if (Clock::now() >= forget_misses_at_) missed_pages_.clear();
+    if (missed_pages_.contains(pc / kPageSize)) return false;
+    refresh();
+  }
   LibraryTable* table = find(pc);
-  if (table != nullptr) table->prepare(pc);
-  return table != nullptr;
+  if (table == nullptr) {
+    if (missed_pages_.empty()) forget_misses_at_ = Clock::now() + std::chrono::milliseconds(200);
+    missed_pages_.insert(pc / kPageSize);
+    return false;
+  }
+  table->prepare(pc);
+  return true;
 }
 
 void UnwindTables::prepare_all() {

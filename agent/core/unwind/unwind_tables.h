@@ -4,8 +4,10 @@
 
 #include <memory>
 #include <mutex>
+#include <unordered_set>
 #include <vector>
 
+#include "core/os/clock.h"
 #include "core/os/libraries.h"
 #include "core/walk/unwind_index.h"
 
@@ -38,6 +40,9 @@ class UnwindTables {
   std::mutex mutex_;
   std::unique_ptr<Snapshot> current_;
   std::vector<std::unique_ptr<Snapshot>> retired_;
+  // Code that is in no library, such as another runtime's, must not cost a search each time.
+  std::unordered_set<Address> missed_pages_;
+  Clock::time_point forget_misses_at_;
 };
 
 }  // namespace jstk

@@ -54,8 +54,7 @@ CodeletKind kind_of(std::string_view description) {
 }
 
 [[noreturn]] void reject(const VmTables& tables, const std::string& part) {
-  throw Error("HotSpot " + tables.release() + " is not supported: its " + part +
-              " has an unknown shape; use a standard build of JDK 8, 11, 17, 21 or 25");
+  tables.reject("its " + part + " has an unknown shape");
 }
 
 }  // namespace

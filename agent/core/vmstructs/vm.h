@@ -76,6 +76,10 @@ class Vm {
 
   // The entries of the JNI function table, the reserved ones included.
   [[nodiscard]] std::size_t jni_slot_count() const;
+  // Each jmethodID takes longer than the one before.
+  [[nodiscard]] bool makes_method_ids_slowly() const { return tables.version() == 8; }
+  // The mere existence of an environment slows the mounting of virtual threads.
+  [[nodiscard]] bool is_slowed_by_any_jvmti() const { return tables.version() >= 21; }
 
   [[nodiscard]] MemorySource& source() const { return tables.source(); }
 

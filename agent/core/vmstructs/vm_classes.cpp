@@ -141,8 +141,7 @@ Offset VmClasses::instance_size(Address klass) const {
 }
 
 void VmClasses::reject(Address klass, std::string_view member) const {
-  throw Error("HotSpot " + tables_.release() + " is not supported: its class " + name_of(klass) + " has no " +
-              std::string(member) + "; use a standard build of JDK 8, 11, 17, 21 or 25");
+  tables_.reject("its class " + name_of(klass) + " has no " + std::string(member));
 }
 
 }  // namespace jstk

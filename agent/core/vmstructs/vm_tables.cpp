@@ -1,11 +1,16 @@
 #include "core/vmstructs/vm_tables.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "core/os/error.h"
 
 namespace jstk {
 namespace {
+
+// Some of what the walker needs is not in the tables, and has been checked for these releases only.
+constexpr std::array kSupportedVersions = {8, 11, 17, 21, 25};
 
 // Each table is an array whose stride and columns are given by further exported variables.
 class Table {
@@ -83,10 +88,17 @@ void VmTables::identify_release() {
   version_ = static_cast<int>(std::strtol(release_.c_str(), nullptr, 10));
   // Up to JDK 8 HotSpot had numbers of its own, and JDK 8's is 25.
   if (version_ >= 20 && has("Flag::flags")) version_ -= 17;
-  // Some of what the walker needs is not in the tables, and has been checked for these releases only.
-  if (version_ != 8 && version_ != 11 && version_ != 17 && version_ != 21 && version_ != 25) {
-    throw Error("HotSpot " + release_ + " is not supported; use JDK 8, 11, 17, 21 or 25");
-  }
+  if (std::find(kSupportedVersions.begin(), kSupportedVersions.end(), version_) == kSupportedVersions.end())
+    reject("jstk does not know this release");
+}
+
+void VmTables::reject(const std::string& reason) const {
+  std::string versions = std::to_string(kSupportedVersions[0]);
+  for (std::size_t i = 1; i < kSupportedVersions.size(); ++i)
+    versions +=
+        (i + 1 < kSupportedVersions.size() ? ", " : " or ") + std::to_string(kSupportedVersions.at(i));
+  throw Error("HotSpot " + release_ + " is not supported: " + reason + "; use a standard build of JDK " +
+              versions);
 }
 
 std::optional<std::int64_t> VmTables::find(Names names) const {
@@ -98,8 +110,7 @@ std::optional<std::int64_t> VmTables::find(Names names) const {
 
 std::int64_t VmTables::require(Names names) const {
   if (const auto value = find(names)) return *value;
-  throw Error("HotSpot " + release_ + " is not supported: it does not describe " + *names.begin() +
-              "; use a standard build of JDK 8, 11, 17, 21 or 25");
+  reject(std::string("it does not describe ") + *names.begin());
 }
 
 }  // namespace jstk

@@ -35,6 +35,8 @@ class VmTables {
   [[nodiscard]] int version() const { return version_; }
   [[nodiscard]] const std::string& release() const { return release_; }
   [[nodiscard]] MemorySource& source() const { return source_; }
+  // Throws, saying which JDKs are supported.
+  [[noreturn]] void reject(const std::string& reason) const;
 
  private:
   [[nodiscard]] std::int64_t require(Names names) const;

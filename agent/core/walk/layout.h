@@ -74,7 +74,6 @@ struct InterpreterLayout {
   std::uint32_t codelet_count = 0;
   // Slots of a frame, in bytes from its frame pointer.
   Offset sender_sp = -8;
-  Offset last_sp = -16;
   Offset method = -24;
   Offset locals = 0;
   Offset bcp = 0;

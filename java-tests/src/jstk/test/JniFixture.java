@@ -66,12 +66,14 @@ final class JniFixture {
 
   static native String callEveryFunction(byte[] classFile, ClassLoader loader);
   static native void callFatalError();
+  static native void wrapExceptionCheck();
   /** A digest of the table's entries. */
   static native long table();
 
   public static void main(String[] args) throws Exception {
     byte[] file = Files.readAllBytes(Paths.get(JniFixture.class.getResource("Traced$Late.class").toURI()));
     for (String line; (line = Support.ready()) != null; seen = "") {
+      if (line.equals("wrap")) wrapExceptionCheck();
       if (line.equals("fatal")) callFatalError();
       System.out.println(line.equals("table") ? table() : callEveryFunction(file, new ClassLoader(null) {}) + seen);
     }

@@ -80,6 +80,12 @@ final class Traced {
     public void run() {}
   }
 
+  static final class Closures {
+    static int add(int left, int right) {
+      return ((java.util.function.IntUnaryOperator) value -> value + left).applyAsInt(right);
+    }
+  }
+
   private Traced() {}
 
   private static void callAll() throws Exception {
@@ -107,6 +113,7 @@ final class Traced {
     Cart cart = new Cart(0);
     for (String line; (line = Support.ready()) != null;) {
       if (line.equals("all")) callAll();
+      if (line.equals("lambda")) System.out.println(Closures.add(1, 2));
       if (line.equals("where")) System.out.println(Cart.ownLocation());
       if (line.equals("virtual")) Support.virtual("shopper", () -> Cart.slow(5)).join();
       if (line.equals("slow")) Cart.slow(60);

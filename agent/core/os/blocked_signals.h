@@ -1,0 +1,34 @@
+#pragma once
+
+#include <csignal>
+#include <initializer_list>
+
+namespace jstk {
+
+inline sigset_t set_of(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int signal : signals) sigaddset(&set, signal);
+  return set;
+}
+
+inline sigset_t all_signals_but(std::initializer_list<int> signals) {
+  sigset_t set;
+  sigfillset(&set);
+  for (const int signal : signals) sigdelset(&set, signal);
+  return set;
+}
+
+// For this thread while it lives, and for the threads that it starts meanwhile.
+class BlockedSignals {
+ public:
+  explicit BlockedSignals(const sigset_t& signals) { pthread_sigmask(SIG_BLOCK, &signals, &before_); }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace jstk
