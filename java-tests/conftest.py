@@ -1,9 +1,17 @@
 import os
 import re
+import signal
 
 import pytest
 
 import jvms
+
+
+def pytest_configure():
+    """A shell has its background jobs ignore these, and -Xcheck:jni warns a JVM that inherits that."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_collection_modifyitems(config, items):

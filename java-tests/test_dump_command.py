@@ -114,6 +114,14 @@ def test_stuck_jvm_gives_every_stack_and_the_culprit(jdk, way):
     assert frames[0].get("approximate", False) == (way == "outside")
 
 
+def test_thread_that_stopped_inside_the_jvm_is_not_blamed(jdk):
+    with jdk.start(POLLLESS, "Scene") as scene:
+        scene.expect()
+        scene.send("bystander")
+        scene.stall()
+        assert jstk_dump(scene.pid)["safepoint"] == {"held_up_by": ["culprit"]}
+
+
 def test_watchdog_writes_one_dump_while_the_stall_lasts(jdk):
     with jdk.start([agent("out.json,dump=off,watchdog=200ms"), *POLLLESS], "Scene") as scene:
         scene.stall()

@@ -37,13 +37,23 @@ def test_every_hazard_at_once(jdk):
     assert 1000 < progress["signal stack bytes"] < 2 * signal_frame_size() + 6144
     samples = resolved("out.jsonl", "sample")
     assert not [sample for sample in samples if sample["end"] == "not_in_file"]
-    for sample in samples:
-        names = [label(frame) for frame in sample["frames"][:2]]
-        assert (
-            not names
-            or not names[0].startswith("plugin_")
-            or names[1:] in ([f"harness_call_{names[0]}"], ["gap"], ["unknown"], [])
-        )
+    check_plugin_frames(samples)
+
+
+def check_plugin_frames(samples):
+    """Each has a caller of its own, which tells the truth. Returns how many were named."""
+    named = 0
+    for top, caller in (sample["frames"][:2] for sample in samples if len(sample["frames"]) > 1):
+        if label(caller).startswith("harness_call_plugin") and "plugin" in top["library"]:
+            plugin = label(caller).removeprefix("harness_call_")
+            assert (top["library"], top.get("symbol", plugin)) == (f"libjstk_{plugin}.so", plugin)
+            named += 1
+    return named
+
+
+def test_libraries_that_take_turns_at_one_address(any_jdk):
+    any_jdk.run([agent("out.json,cpu=100us,dump=off")], "Hazards$Libraries")
+    assert check_plugin_frames(resolved("out.json", "sample")) > 0
 
 
 def signal_frame_size():

@@ -85,7 +85,7 @@ def test_javac_is_sampled_whole_and_each_rotated_file_stands_alone(jdk):
 
 
 def test_failed_walks_stay_in_the_profile(any_jdk):
-    any_jdk.run([agent("out.json,wall=10ms,dump=off,threads=main")], "Signals", "blockAndSpin")
+    any_jdk.run([agent("out.json,wall=10ms,dump=off,threads=main")], "Signals", "blockAndBurn")
     assert (
         collapsed("out.json")[("[broken: signal_blocked]",)] > 0 and read_records("out.json")[-1]["broken_samples"] > 0
     )
@@ -166,8 +166,7 @@ def test_jitdump_gives_perf_the_source_line(any_jdk, with_perf):
     perf("record", "-k", "mono", "-F", "200", "--", *java, input="go\n")
     perf("inject", "--jit", "-i", "perf.data", "-o", "named.data")
     hottest = perf("report", "-i", "named.data", "--stdio", "-q", "--sort=dso,symbol").splitlines()[0]
-    library, method = re.search(r"(jitted\S+) +\[\.\] (\S+)", hottest).groups()
-    assert method.startswith("jstk.test.Splits.")
-    lines = perf("report", "-i", "named.data", "--stdio", "-q", f"--dsos={library}", "--sort=srcline")
+    assert re.search(r"jitted\S+ +\[\.\] jstk\.test\.Splits\.", hottest)
+    lines = perf("report", "-i", "named.data", "--stdio", "-q", "--sort=srcline")
     source = (HERE / "src/jstk/test/Splits.java").read_text()
     assert f"Splits.java:{source[: source.index('the hot line')].count(chr(10)) + 1}" in lines.splitlines()[0]

@@ -11,6 +11,9 @@ class SnapshotMemory : public MemorySource {
  public:
   explicit SnapshotMemory(std::span<const std::byte> bytes) : bytes_(bytes.subspan(sizeof snapshot)) {
     std::memcpy(&snapshot, bytes.data(), sizeof snapshot);
+    bytes = bytes.subspan(snapshot.libraries_offset());
+    libraries_.resize(bytes.size() / sizeof(MappedLibrary));
+    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::byte*>(libraries_.data()));
   }
 
   bool read(Address address, void* out, std::size_t size) override {
@@ -22,9 +25,18 @@ class SnapshotMemory : public MemorySource {
     return true;
   }
 
+  [[nodiscard]] bool had_library_of(const RawFrame& frame) const {
+    const Address pc = frame.pc - ((frame.flags & frame_flag::kInterrupted) != 0 ? 0 : 1);
+    return frame.kind != FrameKind::Native ||
+           std::any_of(libraries_.begin(), libraries_.end(), [&](const MappedLibrary& library) {
+             return library.code.contains(pc) && library.fingerprint == frame.identity;
+           });
+  }
+
   StackSnapshot snapshot;
 
  private:
+  std::vector<MappedLibrary> libraries_;
   std::span<const std::byte> bytes_;
 };
 
@@ -63,6 +75,9 @@ void LateWalk::complete(RawEvent& sample) {
   } while (walk.wanted_pc != 0 && rule_loads++ < kMaxRuleLoads && load_rules(walk.wanted_pc));
   const std::span<const RawFrame> frames = request.frames.first(walk.count);
   if (!agrees_on_java(sample.frames, frames, walk.end == WalkEnd::DepthLimit)) return;
+  if (!std::all_of(frames.begin(), frames.end(),
+                   [&](const RawFrame& frame) { return memory.had_library_of(frame); }))
+    return;
   sample.frames = frames;
   sample.end = walk.end;
 }

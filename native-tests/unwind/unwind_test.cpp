@@ -104,6 +104,10 @@ TEST_CASE("native frames get demangled names, and none where no symbol covers th
   CHECK_THAT(function.name, ContainsSubstring("::realign_and_raise(unsigned long)"));
   CHECK(function.symbol_offset == 3);
   CHECK(header.name.empty());
+  CHECK(symbols.is_trusted());
+  Library with_anothers_headers = *library;
+  ++with_anothers_headers.fingerprint;
+  CHECK(is_misnamed(with_anothers_headers, state->process));
 }
 
 }  // namespace

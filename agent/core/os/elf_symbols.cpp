@@ -1,6 +1,7 @@
 #include "core/os/elf_symbols.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <charconv>
 
@@ -58,6 +59,16 @@ FileDescriptor open_library(const Library& library, const Process& process, Memo
     if (file && pread(file.get(), stored.data(), kCompared, 0) == kCompared && stored == mapped) return file;
   }
   return {};
+}
+
+bool is_misnamed(const Library& library, const Process& process) {
+  // Further on, an address does not tell the place in the file.
+  if (!library.header.contains(library.fingerprint_address)) return false;
+  FileDescriptor file = open_file(process.path("root" + library.path));
+  struct stat status {};
+  if (!file || fstat(file.get(), &status) != 0 || status.st_ino != library.inode) return false;
+  FileSource source(std::move(file));
+  return SourceMemory(source).word(library.fingerprint_address - library.header.begin) != library.fingerprint;
 }
 
 std::string hex_bytes(std::string_view bytes) {

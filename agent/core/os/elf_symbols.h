@@ -37,6 +37,8 @@ class SymbolTable {
 
 // The file that the process really mapped, wherever it is now; not open if it is gone.
 FileDescriptor open_library(const Library& library, const Process& process, MemorySource& memory);
+// Whether another library took its place while it was being listed, and left it the path.
+bool is_misnamed(const Library& library, const Process& process);
 // A build id is written in hex, and empty if the library has none.
 std::string hex_bytes(std::string_view bytes);
 std::string build_id_of(const Library& library, MemorySource& memory);

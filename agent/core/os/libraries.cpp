@@ -12,6 +12,7 @@ struct Mapping {
   Range range;
   bool executable = false;
   Address file_offset = 0;
+  ino_t inode = 0;
   std::string_view path;
 };
 
@@ -25,7 +26,8 @@ Mapping parse_mapping(std::string_view line) {
   mapping.range.begin = std::strtoull(line.data(), &rest, 16);
   mapping.range.end = std::strtoull(rest + 1, &rest, 16);
   mapping.executable = rest[1] == 'r' && rest[3] == 'x';
-  mapping.file_offset = std::strtoull(rest + 6, nullptr, 16);
+  mapping.file_offset = std::strtoull(rest + 6, &rest, 16);
+  mapping.inode = std::strtoull(std::strchr(rest + 1, ' '), nullptr, 10);
   mapping.path = line.substr(path_at);
   if (mapping.path.ends_with(kDeleted)) mapping.path.remove_suffix(kDeleted.size());
   return mapping;
@@ -92,6 +94,7 @@ std::vector<Library> list_libraries(const Process& process, MemorySource& memory
     }
     Library library;
     library.path = mapping.path;
+    library.inode = mapping.inode;
     library.code = mapping.range;
     library.header = header.range;
     if (read_elf_headers(SourceMemory(memory), library)) libraries.push_back(std::move(library));

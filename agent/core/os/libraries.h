@@ -13,6 +13,7 @@ namespace jstk {
 struct Library {
   // As the process sees it. The file may since have been deleted or replaced.
   std::string path;
+  ino_t inode = 0;
   Range code;
   // The mapping that holds the ELF header.
   Range header;

@@ -32,10 +32,12 @@ void FrameNamer::name_native(const RawFrame& raw, Frame& frame) {
   frame.library = "unknown";
   const auto library = libraries_.library_at(raw.pc - (frame.interrupted ? 0 : 1));
   if (!library || library->fingerprint != raw.identity) return;
+  if (symbols_.size() == kMaxLibraries && !symbols_.contains(library)) symbols_.clear();
+  LibrarySymbols& symbols = symbols_.try_emplace(library, *library, process_, vm_.source()).first->second;
+  if (!symbols.is_trusted()) return;
   frame.library = library->name();
   frame.library_offset = raw.pc - library->load_address;
-  if (symbols_.size() == kMaxLibraries && !symbols_.contains(library)) symbols_.clear();
-  symbols_.try_emplace(library, *library, process_, vm_.source()).first->second.describe(frame);
+  symbols.describe(frame);
 }
 
 }  // namespace jstk

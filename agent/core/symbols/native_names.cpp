@@ -26,6 +26,7 @@ bool is_plainer(const std::string& name, const std::string& other) {
 LibrarySymbols::LibrarySymbols(const Library& library, const Process& process, MemorySource& memory)
     : library_(library),
       memory_(memory),
+      is_misnamed_(is_misnamed(library, process)),
       build_id_(build_id_of(library, memory)),
       table_(SymbolTable::in_file_of(library, process, memory)) {
   if (!table_) table_ = SymbolTable::exported_by(library, memory);
@@ -38,8 +39,13 @@ LibrarySymbols::LibrarySymbols(const Library& library, const Process& process, M
                             static_cast<std::uint32_t>(symbol.st_size), symbol.st_name});
     }
   });
+  if (!is_still_mapped()) functions_.clear();
   std::sort(functions_.begin(), functions_.end(),
             [](const Function& left, const Function& right) { return left.start < right.start; });
+}
+
+bool LibrarySymbols::is_still_mapped() const {
+  return SourceMemory(memory_).word(library_.fingerprint_address) == library_.fingerprint;
 }
 
 void LibrarySymbols::describe(Frame& frame) {
@@ -56,9 +62,7 @@ void LibrarySymbols::describe(Frame& frame) {
     const auto [known, is_new] = names_.try_emplace(function.name);
     if (is_new) {
       const std::string name = table_->name_of({.st_name = function.name});
-      const bool still_mapped =
-          SourceMemory(memory_).word(library_.fingerprint_address) == library_.fingerprint;
-      if (still_mapped) known->second = demangle(name.substr(0, name.find('@')));
+      if (is_still_mapped()) known->second = demangle(name.substr(0, name.find('@')));
     }
     if (!is_plainer(known->second, frame.name)) continue;
     frame.name = known->second;

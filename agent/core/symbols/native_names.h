@@ -10,6 +10,8 @@ class LibrarySymbols {
  public:
   LibrarySymbols(const Library& library, const Process& process, MemorySource& memory);
 
+  [[nodiscard]] bool is_trusted() const { return !is_misnamed_; }
+
   // Fills in what the library tells about a frame with its `library_offset`. A frame that no symbol covers
   // keeps an empty name; the nearest symbol would often be the wrong one.
   void describe(Frame& frame);
@@ -21,8 +23,11 @@ class LibrarySymbols {
     std::uint32_t name;
   };
 
+  [[nodiscard]] bool is_still_mapped() const;
+
   const Library library_;
   MemorySource& memory_;
+  const bool is_misnamed_;
   const std::string build_id_;
   std::optional<SymbolTable> table_;
   // By start. Names are read only when needed, since libjvm's take several megabytes.

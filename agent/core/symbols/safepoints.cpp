@@ -41,13 +41,16 @@ std::vector<ThreadRef> Safepoints::lagging_threads() const {
   SourceMemory memory(vm_.source());
   vm_.source().refresh();
   if (!is_understood() || (state_ != 0 && memory.i32(state_) != kSynchronizing)) return {};
-  std::vector<ThreadRef> threads = list_java_threads(vm_);
-  std::erase_if(threads, [&](const ThreadRef& thread) {
+  std::vector<ThreadRef> in_java;
+  std::vector<ThreadRef> in_vm;
+  for (const ThreadRef& thread : list_java_threads(vm_)) {
+    if (poll_ != kAbsent && (memory.u8(thread.java_thread + poll_) & poll_mask_) == 0) continue;
     const std::int32_t state = JavaThread<SourceMemory>(memory, vm_.layout, thread.java_thread).state();
-    const bool is_at_work = state == vm_.layout.thread.in_java || state == vm_.layout.thread.in_vm;
-    return !is_at_work || (poll_ != kAbsent && (memory.u8(thread.java_thread + poll_) & poll_mask_) == 0);
-  });
-  return threads;
+    if (state == vm_.layout.thread.in_java) in_java.push_back(thread);
+    if (state == vm_.layout.thread.in_vm) in_vm.push_back(thread);
+  }
+  // On JDK 8 and 11, a thread that stops inside the JVM keeps that state until all Java code has stopped.
+  return in_java.empty() ? in_vm : in_java;
 }
 
 std::vector<ThreadRef> Safepoints::lagging_for(Duration time) const {

@@ -101,6 +101,11 @@ final class Scene {
         System.gc();
         Support.check(chain.length == 1, "the chain is still needed");
         break;
+      case "bystander":
+        Support.daemon("in-the-jvm", () -> Support.descend(500, () -> {
+          while (true) Jvmti.frameCount(false, null);
+        }));
+        break;
       case "stall":
         Stuck.startCulprit();
         System.out.println("stalling");

@@ -73,7 +73,12 @@ final class Signals {
     Runtime.getRuntime().halt(0);
   }
 
-  /** The null check is a fault of the processor, which HotSpot handles. */
+  private static void blockAndBurn() {
+    Natives.blockTrap(true);
+    Natives.burn(1_500_000_000);
+  }
+
+  /** The null check is a fault of the processor, and HotSpot's handler lets the signal in. */
   private static void blockAndSpin() {
     Natives.blockTrap(true);
     for (int i = 0; i < 150; i++) {

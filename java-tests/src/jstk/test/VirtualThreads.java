@@ -90,7 +90,9 @@ final class VirtualThreads {
     Support.await(() -> sink > 0);
     for (int i = 0; i < 1500; i++) {
       Thread carrier = carrierOf(thread);
-      String names = Jvmti.names(Jvmti.trace(true, thread));
+      long[] trace = Jvmti.trace(true, thread);
+      Support.checkEqual(0L, trace[0], "the error code");
+      String names = Jvmti.names(trace);
       Support.check(names.split("outOfLineDescend").length > DEPTH && names.endsWith(" enter") && !names.contains("notifyJvmti"), names);
       if (carrier == null) continue;
       names = Jvmti.names(Jvmti.trace(true, carrier));

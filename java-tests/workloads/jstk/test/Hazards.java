@@ -32,6 +32,15 @@ final class Hazards {
     }
   }
 
+  /** Only swaps libraries, as fast as it can. */
+  static final class Libraries {
+    private Libraries() {}
+
+    public static void main(String[] args) {
+      for (long end = System.nanoTime() + 2_000_000_000; System.nanoTime() < end;) Support.check(swapLibraries(), "a library's result");
+    }
+  }
+
   private static final String ODD_NAME = "odd \"\\\n\0\ud83d\ude00\ud800</script>";
   private static final Map<String, AtomicLong> COUNTS = new ConcurrentSkipListMap<>();
   private static final boolean HAS_AGENT = Boolean.getBoolean("agent");
