@@ -69,8 +69,9 @@ def test_another_agent_wraps_the_table_in_turn(any_jdk):
         fixture.expect()
         fixture.ask("wrap")
         fixture.finish()
-    checks = [call for call in read_records("out.json", "jni") if call["function"] == "ExceptionCheck"]
-    assert 0 < len([call for call in checks if "wrapExceptionCheck" in call["caller"].get("symbol", "")]) < 100
+    checks = [call for call in resolved("out.json", "jni") if "wrapExceptionCheck" in call["caller"].get("symbol", "")]
+    callers = {call["frames"][1].get("library") for call in checks}
+    assert "libjstk_harness.so" in callers and "libjstk.so" not in callers
 
 
 def test_sqlite_runs_fully_traced(jdk):

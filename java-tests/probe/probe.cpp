@@ -26,7 +26,7 @@ Probe::Probe(JNIEnv* jni)
     : vm(memory, in_libjvm),
       jvm(resolved(vm), Process::self()),
       handles(vm, jni),
-      method_ids(vm.tables.version()) {
+      method_ids(vm.makes_method_ids_slowly()) {
   JavaVM* java_vm = nullptr;
   jvmtiEnv* jvmti = nullptr;
   jni->GetJavaVM(&java_vm);
