@@ -63,17 +63,16 @@ std::uint32_t take_weight(Ticker& ticker, pid_t tid, std::int64_t interval_ns) {
   return static_cast<std::uint32_t>(weight);
 }
 
-std::span<const std::byte> take_snapshot(WalkContext& context, Address java_thread,
+std::span<const std::byte> take_snapshot(const Layout& layout, Address java_thread,
                                          const Registers& registers, std::span<std::byte> buffer) {
   // A function may keep data this far below its stack pointer.
   constexpr Address kRedZone = 128;
-  const Layout& layout = context.layout;
   GuardedMemory memory;
   // The C library puts a thread's descriptor just above its stack.
   const Address end =
       java_thread != 0 ? JavaThread<GuardedMemory>(memory, layout, java_thread).stack().end : pthread_self();
   const Range thread{java_thread, java_thread != 0 ? java_thread + layout.thread.size : 0};
-  return StackSnapshot{registers, {registers.sp() - kRedZone, end}, thread}.take(context.unwind, buffer);
+  return StackSnapshot{registers, {registers.sp() - kRedZone, end}, thread}.take(buffer);
 }
 
 void take_sample(TickTarget& target, TickScratch& scratch, pid_t tid, std::uint32_t weight,
@@ -97,7 +96,7 @@ void take_sample(TickTarget& target, TickScratch& scratch, pid_t tid, std::uint3
                         .has_stack = true,
                         .wanted_pc = walk.wanted_pc,
                         .snapshot = walk.wanted_pc == 0 ? std::span<const std::byte>()
-                                                        : take_snapshot(*target.context, java_thread,
+                                                        : take_snapshot(target.context->layout, java_thread,
                                                                         registers, scratch.snapshot),
                         .frames = scratch.frames.first(walk.count),
                         .thread = scratch.label.bytes()};

@@ -2,17 +2,22 @@
 // one, so that it can be walked again once they are read. Safe in a signal handler.
 #pragma once
 
+#include <link.h>
+
 #include <span>
 
 #include "capture/guarded_memory.h"
-#include "core/walk/native_unwinder.h"
+#include "core/walk/build_id.h"
+#include "core/walk/x86_registers.h"
 
 namespace jstk {
 
 // A library that was there at the time of the snapshot. Another may have its address by the next walk.
 struct MappedLibrary {
-  Range code;
+  Address fingerprint_address = 0;
   Address fingerprint = 0;
+
+  bool operator==(const MappedLibrary&) const = default;
 };
 
 // The bytes of the two ranges follow it, and then the libraries.
@@ -27,23 +32,32 @@ struct StackSnapshot {
   [[nodiscard]] std::size_t libraries_offset() const { return sizeof *this + stack.size() + thread.size(); }
 
   // The part of `buffer` that it has filled: none, if there is too much.
-  [[nodiscard]] std::span<const std::byte> take(UnwindIndex& index, std::span<std::byte> buffer) const {
+  [[nodiscard]] std::span<const std::byte> take(std::span<std::byte> buffer) const {
     if (stack.end <= stack.begin || stack.size() > buffer.size() - sizeof *this - thread.size()) return {};
     __builtin_memcpy(buffer.data(), this, sizeof *this);
     const bool is_whole =
         GuardedMemory::copy(stack.begin, &buffer[sizeof *this], stack.size()) &&
         (thread.size() == 0 ||
          GuardedMemory::copy(thread.begin, &buffer[sizeof *this + stack.size()], thread.size()));
-    if (!is_whole) return {};
-    std::size_t size = libraries_offset();
-    GuardedMemory memory;
-    NativeUnwinder<GuardedMemory>(memory, index).for_each_mapped([&](const UnwindLibrary& library) {
-      const MappedLibrary mapped{library.code, library.fingerprint};
-      if (buffer.size() - size < sizeof mapped) return;
-      __builtin_memcpy(&buffer[size], &mapped, sizeof mapped);
-      size += sizeof mapped;
-    });
-    return buffer.first(size);
+    return buffer.first(is_whole ? libraries_offset() + note_libraries(buffer.subspan(libraries_offset()))
+                                 : 0);
+  }
+
+ private:
+  // The loader's list may be changing, but it only says where to look. Returns the bytes written.
+  static std::size_t note_libraries(std::span<std::byte> out) {
+    std::size_t size = 0;
+    for (auto entry = reinterpret_cast<Address>(_r_debug.r_map);
+         entry != 0 && out.size() - size >= sizeof(MappedLibrary);
+         entry = GuardedMemory().word(entry + offsetof(link_map, l_next))) {
+      GuardedMemory memory;
+      const Address start = memory.word(entry + offsetof(link_map, l_addr));
+      const Address place = start == 0 ? 0 : fingerprint_place(start, find_build_id(memory, start, start));
+      const MappedLibrary library{place, place == 0 ? 0 : memory.word(place)};
+      __builtin_memcpy(&out[size], &library, sizeof library);
+      size += sizeof library;
+    }
+    return size;
   }
 };
 

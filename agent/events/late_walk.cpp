@@ -25,12 +25,11 @@ class SnapshotMemory : public MemorySource {
     return true;
   }
 
-  [[nodiscard]] bool had_library_of(const RawFrame& frame) const {
-    const Address pc = frame.pc - ((frame.flags & frame_flag::kInterrupted) != 0 ? 0 : 1);
-    return frame.kind != FrameKind::Native ||
-           std::any_of(libraries_.begin(), libraries_.end(), [&](const MappedLibrary& library) {
-             return library.code.contains(pc) && library.fingerprint == frame.identity;
-           });
+  // Only a program has a fixed address, and it is never unloaded.
+  [[nodiscard]] bool had(const Library& library) const {
+    const MappedLibrary wanted{library.fingerprint_address, library.fingerprint};
+    return library.load_address == 0 ||
+           std::find(libraries_.begin(), libraries_.end(), wanted) != libraries_.end();
   }
 
   StackSnapshot snapshot;
@@ -75,9 +74,12 @@ void LateWalk::complete(RawEvent& sample) {
   } while (walk.wanted_pc != 0 && rule_loads++ < kMaxRuleLoads && load_rules(walk.wanted_pc));
   const std::span<const RawFrame> frames = request.frames.first(walk.count);
   if (!agrees_on_java(sample.frames, frames, walk.end == WalkEnd::DepthLimit)) return;
-  if (!std::all_of(frames.begin(), frames.end(),
-                   [&](const RawFrame& frame) { return memory.had_library_of(frame); }))
-    return;
+  for (const RawFrame& frame : frames) {
+    if (frame.kind != FrameKind::Native) continue;
+    const auto library =
+        jvm_.unwind.library_at(frame.pc - ((frame.flags & frame_flag::kInterrupted) != 0 ? 0 : 1));
+    if (!library || library->fingerprint != frame.identity || !memory.had(*library)) return;
+  }
   sample.frames = frames;
   sample.end = walk.end;
 }

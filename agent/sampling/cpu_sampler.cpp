@@ -128,7 +128,6 @@ class CpuSampler : public Source {
   }
 
   void follow_threads(const SourceContext& context) {
-    context.jvm.unwind.find_libraries();
     ThreadWatch watch(context.jvm, options());
     for (Clock::time_point next = Clock::now(); worker_.pause_until(next); next = Clock::now() + 100ms) {
       context.capturer.require_signal(options().signal);

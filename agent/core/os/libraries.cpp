@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "core/walk/build_id.h"
+
 namespace jstk {
 namespace {
 
@@ -33,18 +35,6 @@ Mapping parse_mapping(std::string_view line) {
   return mapping;
 }
 
-Range find_build_id(SourceMemory& memory, Address notes, Address size) {
-  const auto padded = [](Address length) { return (length + 3) & ~Address{3}; };
-  for (Address at = notes; at + sizeof(Elf64_Nhdr) <= notes + size && !memory.faulted;) {
-    const auto note = memory.load<Elf64_Nhdr>(at);
-    const Address content = at + sizeof note + padded(note.n_namesz);
-    if (note.n_type == NT_GNU_BUILD_ID && note.n_descsz - kWord <= 56)
-      return {content, content + note.n_descsz};
-    at = content + padded(note.n_descsz);
-  }
-  return {};
-}
-
 }  // namespace
 
 bool read_elf_headers(SourceMemory memory, Library& library) {
@@ -65,14 +55,9 @@ bool read_elf_headers(SourceMemory memory, Library& library) {
     const Address address = library.load_address + segment.p_vaddr;
     if (segment.p_type == PT_GNU_EH_FRAME) library.eh_frame_header = address;
     if (segment.p_type == PT_DYNAMIC) library.dynamic_section = address;
-    if (segment.p_type == PT_NOTE && library.build_id.begin == 0) {
-      library.build_id = find_build_id(memory, address, segment.p_memsz);
-    }
   }
-  // Without a build id, the place of the section headers stands in for the file's size.
-  library.fingerprint_address = library.build_id.begin != 0
-                                    ? library.build_id.begin
-                                    : library.header.begin + offsetof(Elf64_Ehdr, e_shoff);
+  library.build_id = find_build_id(memory, library.header.begin, library.load_address);
+  library.fingerprint_address = fingerprint_place(library.header.begin, library.build_id);
   library.fingerprint = memory.word(library.fingerprint_address);
   return !memory.faulted;
 }

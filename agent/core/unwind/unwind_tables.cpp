@@ -116,11 +116,6 @@ bool UnwindTables::prepare(Address pc) {
   return true;
 }
 
-void UnwindTables::find_libraries() {
-  const std::lock_guard lock(mutex_);
-  refresh();
-}
-
 void UnwindTables::prepare_all() {
   const std::lock_guard lock(mutex_);
   refresh();

@@ -22,8 +22,6 @@ class UnwindTables {
 
   // Makes the rules for `pc` available. Returns false if no library has code there.
   bool prepare(Address pc);
-  // Lists the libraries anew, and reads no rules.
-  void find_libraries();
   // For callers that cannot repeat a walk.
   void prepare_all();
   // The library that held `pc` when the tables were last brought up to date, or null.

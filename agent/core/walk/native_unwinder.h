@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 
 #include "core/walk/frame.h"
 #include "core/walk/memory.h"
@@ -40,14 +39,6 @@ class NativeUnwinder {
   // Of the library that `knows` has found.
   [[nodiscard]] Address fingerprint() const { return library_->fingerprint; }
 
-  // Visits each library of the index that is still what it was.
-  template <typename Visit>
-  void for_each_mapped(const Visit& visit) {
-    for (const UnwindLibrary* library : libraries()) {
-      if (is_mapped(*library)) visit(*library);
-    }
-  }
-
   // `pc` is inside the frame's current instruction, and `knows(pc)` came first.
   NativeStep step(Address pc, Registers& registers) {
     // Programs built on older systems have no rule for `_start`, whose only call is within these bytes.
@@ -65,29 +56,23 @@ class NativeUnwinder {
   }
 
  private:
-  std::span<const UnwindLibrary* const> libraries() {
+  const UnwindLibrary* find_library(Address pc) {
     if (!reading_) {
       reading_ = true;
       index_.readers.fetch_add(1);
     }
     const UnwindSnapshot* snapshot = index_.current.load();
-    if (snapshot == nullptr) return {};
-    return {snapshot->libraries, snapshot->count};
-  }
-
-  bool is_mapped(const UnwindLibrary& library) {
-    Address fingerprint = 0;
-    return library.fingerprint_address == 0 ||
-           (memory_.copy(library.fingerprint_address, &fingerprint, sizeof fingerprint) &&
-            fingerprint == library.fingerprint);
-  }
-
-  const UnwindLibrary* find_library(Address pc) {
-    const auto all = libraries();
-    const auto found =
-        std::upper_bound(all.begin(), all.end(), pc,
+    if (snapshot == nullptr) return nullptr;
+    const auto* const* end = snapshot->libraries + snapshot->count;
+    const auto* const* found =
+        std::upper_bound(snapshot->libraries, end, pc,
                          [](Address wanted, const UnwindLibrary* l) { return wanted < l->code.end; });
-    return found != all.end() && (*found)->code.contains(pc) && is_mapped(**found) ? *found : nullptr;
+    if (found == end || !(*found)->code.contains(pc)) return nullptr;
+    const UnwindLibrary* library = *found;
+    if (library->fingerprint_address == 0) return library;
+    Address fingerprint = 0;
+    const bool readable = memory_.copy(library->fingerprint_address, &fingerprint, sizeof fingerprint);
+    return readable && fingerprint == library->fingerprint ? library : nullptr;
   }
 
   NativeStep apply(const UnwindRule& rule, Registers& registers) {
