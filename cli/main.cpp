@@ -82,8 +82,11 @@ CLI::App* add_dump(CLI::App& app, DumpCommand& dump) {
   add_agent_options(*command, dump.options, [](const std::string& name) {
     return name == "threads" || name == "depth" || name == "capture" || name == "signal";
   });
-  command->footer(examples({"jstk dump 4711", "jstk dump MyApp --java-only --group",
-                            "jstk dump 4711 --force --format json -o dump.json"}));
+  command->footer(examples(
+      {"jstk dump 4711", "jstk dump MyApp --java-only --group", "jstk dump 4711 --force -o dump.json"}));
+  command->callback([command, &dump] {
+    if (command->count("--format") == 0 && dump.output.ends_with(".json")) dump.format = "json";
+  });
   return command;
 }
 
@@ -140,7 +143,8 @@ CLI::App* add_report(CLI::App& app, ReportCommand& report) {
       ->add_option("--clock", settings.clock,
                    "The samples to count; by default the first of these that there are")
       ->check(one_of(kClockNames));
-  add_repeatable(*command, "--thread", settings.threads, "Only threads of this name, with * as a wildcard")
+  add_repeatable(*command, "--thread,--threads", settings.threads,
+                 "Only threads of this name, with * as a wildcard")
       ->type_name("NAME");
   add_time_bound(*command, "--from", settings.from,
                  "Only from this time on: 90s into the recording, or a date and time");
@@ -162,6 +166,31 @@ CLI::App* add_report(CLI::App& app, ReportCommand& report) {
     if (command->count("--format") == 0 && !suggested.empty()) report.settings.format = suggested;
   });
   return command;
+}
+
+// Formats of other tools, whose files would otherwise get something else.
+void check_output_name(const std::string& output) {
+  for (const char* ending : {".svg", ".png", ".jfr"}) {
+    if (output.ends_with(ending))
+      throw UsageError(std::string("jstk writes no ") + ending +
+                       " files; a name that ends in .html gets a flame graph");
+  }
+}
+
+// For words that the parser had no place for.
+std::string hint_for(const CLI::App& app, std::span<char*> arguments) {
+  if (app.get_subcommands().empty())
+    return "; did you mean 'jstk " + nearest(arguments[1], {"ps", "dump", "record", "print", "report"}) +
+           "'?";
+  for (std::size_t i = 2; arguments[1] == std::string_view("record") && i + 1 < arguments.size(); ++i) {
+    const std::string word = arguments[i];
+    if (word == "java" || word.ends_with("/java")) return "; put -- before the java command";
+    for (const OptionSpec& spec : option_specs()) {
+      if (word == "--" + spec.name && !spec.implied.empty() && arguments[i + 1][0] != '-')
+        return "; a value of " + word + " needs its =, as in " + word + "=" + spec.implied;
+    }
+  }
+  return {};
 }
 
 void check_usage(const DumpCommand& dump) {
@@ -210,8 +239,12 @@ bool run_command_line(std::span<char*> arguments) {
   } catch (const CLI::ParseError& error) {
     const std::string command =
         app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
-    throw UsageError(error.what() + ("; see 'jstk " + command + "--help'"));
+    const bool has_extras =
+        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && arguments[1][0] != '-';
+    const std::string hint = has_extras ? hint_for(app, arguments) : "";
+    throw UsageError(error.what() + (hint.empty() ? "; see 'jstk " + command + "--help'" : hint));
   }
+  check_output_name(record.output + report.output);
   if (*is_ps) return list_jvms();
   if (*is_print) return run(print);
   if (*is_report) return run(report);

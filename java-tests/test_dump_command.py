@@ -122,6 +122,17 @@ def test_thread_that_stopped_inside_the_jvm_is_not_blamed(jdk):
         assert jstk_dump(scene.pid)["safepoint"] == {"held_up_by": ["culprit"]}
 
 
+def test_choosing_and_grouping_threads_keeps_the_owners(any_jdk):
+    with any_jdk.start([], "Scene") as scene:
+        scene.expect()
+        jstk("dump", scene.pid, "--threads=monitor-a", "--threads=sleeper", "-o", "two.json")
+        grouped = jstk("dump", scene.pid, "--threads=monitor-b+bystander", "--group", "--java-only").stdout
+        assert "no thread's name matches" in jstk("dump", scene.pid, "--threads=nobody", status=1).stderr
+    (dump,) = read_records("two.json")
+    assert len(dump["threads"]) == 2 and thread_named(dump, "monitor-a")["waits_for"]["owner"] == "monitor-b"
+    assert "2 threads have this stack" in grouped and '- owned by "monitor-a"' in grouped
+
+
 def test_watchdog_writes_one_dump_while_the_stall_lasts(jdk):
     with jdk.start([agent("out.json,dump=off,watchdog=200ms"), *POLLLESS], "Scene") as scene:
         scene.stall()

@@ -24,7 +24,8 @@ def test_tarball(any_jdk):
     jstk("record", "-o", "out.html", "--wall", "--", *any_jdk.command([], "Scene"), command=prefix / "bin/jstk")
     assert "Scene.waitOn" in Path("out.html").read_text()
 
-    variables = dict(os.environ, JAVA_HOME=str(any_jdk.home), PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
+    variables = dict(os.environ, PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
+    variables.update(JAVA_HOME="", PATH=f"{any_jdk.home}/bin:{os.environ['PATH']}")
     run(
         "cmake", "-S", HERE / "../examples/hello_agent", "-B", "example", f"-DCMAKE_PREFIX_PATH={prefix}", env=variables
     )
@@ -32,6 +33,7 @@ def test_tarball(any_jdk):
     said = any_jdk.run([f"-agentpath:{Path.cwd()}/example/libhello_agent.so"], "Crowd", "platform", 1, 1).stdout
     assert re.search(r"^crowd-1: park@-1 park@\d+ parkForever@", said, re.M)
     assert (Path(run("pkgconf", "--cflags", "jstk", env=variables).strip()[2:]) / "jstk.h").exists()
+    assert (Path(run("pkgconf", "--variable=libdir", "jstk", env=variables).strip()) / "libjstk.so").exists()
 
     def complete(*words):
         script = ". share/bash-completion/completions/jstk; "

@@ -121,7 +121,7 @@ def test_no_match_names_the_nearest(any_jdk):
     wrong = {
         "jstk.test.Traced$Cart.ad": "jstk.test.Traced$Cart.add(",
         "jstk.test.Traced$Cart.add(long)": "jstk.test.Traced$Cart.add(int)",
-        "Cart.add": "jstk.test.Traced$Cart.*",
+        "Cart.add": "jstk.test.Traced$Cart.add",
         "jstk.test.Traced": "jstk.test.Traced.*",
         "jstk.test.Traced$Priced.unpriced": "jstk.test.Traced$Priced.unpriced() (abstract",
     }

@@ -121,10 +121,28 @@ def test_print(any_jdk):
         ("record 1 --events=gc,thread", "join lists with +"),
         ("record 1 --interpose", "only at launch"),
         ("record -- ls", "must be java"),
+        ("record java MyApp", "put -- before"),
+        ("record 1 --cpu 1ms", "needs its ="),
+        ("record 1 -o out.svg", ".html gets a flame graph"),
+        ("dupm 1", "did you mean 'jstk dump'"),
     ],
 )
 def test_wrong_usage(words, message):
     assert message in jstk(*words.split(), status=2).stderr
+
+
+def test_report_keeps_the_recording():
+    Path("out.json").write_text("[]")
+    assert "would replace" in jstk("report", "out.json", "-o", "./out.json", status=2).stderr
+    assert Path("out.json").read_text() == "[]"
+
+
+def test_what_a_launch_puts_on_the_screen(any_jdk):
+    java = any_jdk.command([], "Scene")
+    lines = jstk("record", "-o", "-", "--", *java)
+    assert "ready" in lines.stderr and all(json.loads(line)["type"] for line in lines.stdout.splitlines())
+    profile = jstk("record", "--wall=5ms", "--", *java).stdout
+    assert "wall samples" in profile and " header " not in profile
 
 
 def test_help_and_manual_cover_every_option():

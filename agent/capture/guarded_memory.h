@@ -6,6 +6,15 @@
 
 #include "core/walk/memory.h"
 
+// GCC can fold an offset into the load. Clang, which builds the fuzzers, cannot.
+#ifdef __clang__
+#define JSTK_ADDRESS "(%2)"
+#define JSTK_ADDRESS_KIND "r"
+#else
+#define JSTK_ADDRESS "%a2"
+#define JSTK_ADDRESS_KIND "p"
+#endif
+
 // The `?` keeps a piece in the section group of an inline function, so the linker drops both together.
 #define JSTK_GUARDED_LOAD(instruction)                  \
   Address value;                                        \
@@ -21,7 +30,7 @@
                ".long 1b - ., 3b - .\n"                 \
                ".popsection"                            \
                : "=&r"(value), "+m"(faulted)            \
-               : "p"(address))
+               : JSTK_ADDRESS_KIND(address))
 
 namespace jstk {
 
@@ -29,19 +38,19 @@ namespace jstk {
 class DirectMemory {
  public:
   [[gnu::always_inline]] std::uint8_t u8(Address address) {
-    JSTK_GUARDED_LOAD("movzbl %a2, %k0");
+    JSTK_GUARDED_LOAD("movzbl " JSTK_ADDRESS ", %k0");
     return static_cast<std::uint8_t>(value);
   }
   [[gnu::always_inline]] std::uint16_t u16(Address address) {
-    JSTK_GUARDED_LOAD("movzwl %a2, %k0");
+    JSTK_GUARDED_LOAD("movzwl " JSTK_ADDRESS ", %k0");
     return static_cast<std::uint16_t>(value);
   }
   [[gnu::always_inline]] std::int32_t i32(Address address) {
-    JSTK_GUARDED_LOAD("movl %a2, %k0");
+    JSTK_GUARDED_LOAD("movl " JSTK_ADDRESS ", %k0");
     return static_cast<std::int32_t>(value);
   }
   [[gnu::always_inline]] Address word(Address address) {
-    JSTK_GUARDED_LOAD("movq %a2, %0");
+    JSTK_GUARDED_LOAD("movq " JSTK_ADDRESS ", %0");
     return value;
   }
 

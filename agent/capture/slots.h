@@ -24,7 +24,7 @@ enum class SlotState : std::uint8_t {
 };
 
 // One word, so that a handler claims only the very request that it saw.
-struct Ticket {
+struct alignas(8) Ticket {
   pid_t tid = 0;
   std::uint16_t generation = 0;
   SlotState state = SlotState::Free;

@@ -97,7 +97,7 @@ class DetailEvents : public Source {
     recorder_->stream().notify(
         is_named ? LogLevel::Error : LogLevel::Warn,
         "the JVM grants " + name +
-            " events only at launch; start it with -agentpath:libjstk.so=events=" + name);
+            " events only at launch; start it with -agentpath:/path/to/libjstk.so=events=" + name);
   }
 
   // A tag on the class is the one sign of its unloading that every JVM gives. False if it has one already.

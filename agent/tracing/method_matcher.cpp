@@ -68,7 +68,10 @@ bool MethodMatcher::may_match_class(const std::string& class_name) {
     if (patterns_[i].may_match_class(class_name)) {
       may_match = true;
     } else if (matches_[i].is_empty()) {
-      matches_[i].add_miss(distance_to_class(patterns_[i], class_name), class_name + ".*");
+      const std::string& wanted = patterns_[i].name();
+      const std::size_t distance = distance_to_class(patterns_[i], class_name);
+      const bool lacks_package = distance == kOtherClass + 1 && wanted.find('.') != std::string::npos;
+      matches_[i].add_miss(distance, class_name + (lacks_package ? wanted.substr(wanted.rfind('.')) : ".*"));
     }
   }
   return may_match;

@@ -37,12 +37,16 @@ Destination::Destination(const std::string& path, const Options& options)
   outcome_.tells_user = options.file.empty();
   is_text_ = path.empty();
   shows_only_calls_ = is_text_ && options.dump_schedule == DumpSchedule::Off && options.traces();
-  if (const std::string format = format_of_file(path); !format.empty()) {
+  if (const std::string format = report_format(path, options); !format.empty()) {
     const char* clock = options.cpu ? "cpu" : (options.wall ? "wall" : "");
     report_.emplace(ReportSettings{.format = format, .clock = format == "perfetto" ? "" : clock}, path);
   } else if (!path.empty() && path != "-") {
     file_.emplace(path);
   }
+}
+
+std::string Destination::report_format(const std::string& path, const Options& options) {
+  return path.empty() && (options.cpu || options.wall) && !options.traces() ? "text" : format_of_file(path);
 }
 
 void Destination::take_lines(std::string& received) {

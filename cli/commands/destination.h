@@ -13,6 +13,9 @@ class Destination {
   // `path` is empty for text on the screen, and "-" for JSON.
   Destination(const std::string& path, const Options& options);
 
+  // Empty if the records are kept or shown as they are.
+  static std::string report_format(const std::string& path, const Options& options);
+
   // Takes the whole lines out of `received`.
   void take_lines(std::string& received);
   [[nodiscard]] bool has_ended() const { return outcome_.dropped.has_value(); }

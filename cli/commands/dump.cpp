@@ -64,6 +64,8 @@ bool run(const DumpCommand& command) {
   // A bad path should fail before the JVM is touched, and Ctrl-C meanwhile should leave no file behind.
   if (!command.output.empty() && access(command.output.c_str(), F_OK) != 0) Output{command.output};
   Dump dump = dump_any_way(*target, command);
+  if (dump.threads.empty())
+    throw Error("no thread's name matches --threads; * is a wildcard, and a dump without it shows the names");
   if (!command.style.java_only) add_source_lines(dump, target->process());
 
   Output out(command.output);

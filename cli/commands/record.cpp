@@ -25,7 +25,7 @@ using namespace std::chrono_literals;
 // The defaults that suit what the user is after. The user's own options come later, and so win.
 std::string with_defaults(const RecordCommand& command) {
   const Options given = parse_options(command.options);
-  const std::string format = format_of_file(command.output);
+  const std::string format = Destination::report_format(command.output, given);
   std::string defaults;
   if (!format.empty()) defaults = given.wall ? "dump=off," : "dump=off,cpu,";
   if (format.empty() ? command.output.empty() && given.traces() : format != "perfetto")
@@ -117,15 +117,19 @@ bool record_launch(const RecordCommand& command) {
   if (child == 0) {
     const std::string file =
         is_live ? "/dev/fd/" + std::to_string(dup(ends[1])) : join(split(path, '%'), "%%");
+    // What the application prints must not come between the records.
+    if (command.output == "-") dup2(STDERR_FILENO, STDOUT_FILENO);
     become_jvm(command.launch, "-agentpath:" + library + "=file=" + file + "," + command.options);
   }
   close(ends[1]);
-  Destination destination(is_live ? path : "", parse_options("file=-," + command.options));
-  if (is_live) follow(stream, "", destination, child_exit, [] {});
+  std::optional<Destination> destination;
+  if (is_live)
+    follow(stream, "", destination.emplace(path, parse_options("file=-," + command.options)), child_exit,
+           [] {});
   // The report is due now, though the JVM may run on for days.
   bool is_complete = false;
   try {
-    is_complete = !is_live || destination.finish();
+    is_complete = !destination || destination->finish();
   } catch (const Error& error) {
     tell_user(error.what());
   }

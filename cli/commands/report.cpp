@@ -1,10 +1,16 @@
 #include "profile/report.h"
 
+#include <filesystem>
+
 #include "commands/commands.h"
 
 namespace jstk {
 
 bool run(const ReportCommand& command) {
+  for (const std::string& file : command.files) {
+    if (std::error_code missing; std::filesystem::equivalent(file, command.output, missing))
+      throw UsageError("the report would replace the recording " + file + "; give -o another name");
+  }
   Report report(command.settings, command.output);
   bool is_whole = true;
   for (const std::string& file : command.files) {

@@ -122,14 +122,16 @@ const Profile& Report::choose_profile() const {
     if (settings_.clock.empty() && samples.profile.clock == "dump")
       tell_user(
           "there are no samples, so this counts the threads of dumps; record with --cpu or --wall for a "
-          "profile");
+          "profile, and see calls and events with 'jstk print'");
     return samples.profile;
   }
   if (settings_.clock == "dump") throw Error("there are no dumps; record with --dump=1s");
   if (settings_.clock.empty())
     throw Error("there are no samples; record with --cpu, or with --wall if the JVM is idle");
   throw Error("there are no " + settings_.clock + " samples; record with --" + settings_.clock +
-              (settings_.clock == "cpu" ? " and for longer, or with --wall if the JVM is idle" : ""));
+              (settings_.clock == "cpu"
+                   ? " and for longer, or with --wall if the JVM is idle, and check any --threads"
+                   : ""));
 }
 
 bool Report::finish() {

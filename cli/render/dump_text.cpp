@@ -64,7 +64,8 @@ class Lines {
     for (const std::uint32_t frame : thread.frames) {
       if (!texts_[frame].empty()) stack.push_back(numbers_[frame]);
     }
-    return {thread.state + thread.state_detail + thread.end + (thread.id == 0 ? "" : "java"), stack};
+    const std::string owner = thread.wait ? std::to_string(thread.wait->owner_id) : "";
+    return {thread.state + thread.state_detail + thread.end + owner + (thread.id == 0 ? "" : "java"), stack};
   }
 
   const Dump& dump_;
@@ -131,10 +132,13 @@ void write_wait(Output& out, const Wait& wait) {
   if (wait.owner_id != 0) out << fmt::format("\t- owned by {} #{}\n", quoted(wait.owner), wait.owner_id);
 }
 
-void write_stack(Output& out, const Dump& dump, const Lines& lines, const ThreadDump& thread,
-                 bool with_locks) {
-  bool wait_is_due = with_locks && thread.wait;
-  auto held = with_locks ? thread.monitors.begin() : thread.monitors.end();
+// Of several threads' locks, only one that they all wait for is shown.
+void write_stack(Output& out, const Dump& dump, const Lines& lines, const Group& group) {
+  const ThreadDump& thread = *group[0];
+  bool wait_is_due = std::all_of(group.begin(), group.end(), [&](const ThreadDump* other) {
+    return other->wait && other->wait->lock.address == thread.wait->lock.address;
+  });
+  auto held = group.size() == 1 ? thread.monitors.begin() : thread.monitors.end();
   for (std::size_t i = 0; i < thread.frames.size(); ++i) {
     out << lines[thread.frames[i]];
     if (dump.frames[thread.frames[i]].kind == Frame::Kind::Java && std::exchange(wait_is_due, false))
@@ -162,7 +166,7 @@ void write_deadlocks(Output& out, const Dump& dump, const Lines& lines) {
            "above:\n===================================================\n";
     for (const std::size_t thread : cycle) {
       out << quoted(dump.threads[thread].name) << ":\n";
-      write_stack(out, dump, lines, dump.threads[thread], true);
+      write_stack(out, dump, lines, {&dump.threads[thread]});
     }
     out << "\n";
   }
@@ -186,7 +190,7 @@ void write_jstack_text(Output& out, const Dump& dump, TextStyle style) {
                          names_of(group, 1));
     if (!thread.system_call.empty() && !style.java_only)
       out << "   In system call " << printable(thread.system_call) << "\n";
-    write_stack(out, dump, lines, thread, group.size() == 1);
+    write_stack(out, dump, lines, group);
     out << "\n";
   }
   write_deadlocks(out, dump, lines);

@@ -112,7 +112,12 @@ void RecordPrinter::print_event(const std::string& type, Json& record) {
   const std::string end = frames.is_null() ? "root" : plain(take_member(record, "end"));
   if (type == "call" || type == "jni") line += call_text(record);
   for (const auto& [name, value] : record.items()) {
-    if (name != "type" && name != "time_us" && name != "stack") line += " " + name + "=" + json_text(value);
+    if (name == "type" || name == "time_us" || name == "stack") continue;
+    if (type == "summary" && name.ends_with("_ns") && value.is_number_integer()) {
+      line += " " + name.substr(0, name.rfind('_')) + "=" + duration_text(value.get<std::int64_t>());
+    } else {
+      line += " " + name + "=" + json_text(value);
+    }
   }
   out_ << printable(line) << "\n";
   for (const Json& json : frames) {

@@ -16,6 +16,7 @@ TEST_CASE("options parse") {
   CHECK(options.max_file_size == 2048);
   CHECK(options.signal == SIGPROF);
   CHECK((options.wants_thread("pool-1") && options.wants_thread("main") && !options.wants_thread("main2")));
+  CHECK(parse_options("threads=a,threads=b").thread_patterns == std::vector<std::string>{"a", "b"});
   CHECK(parse_options("").file.empty());
   CHECK(parse_options("interpose").file.empty());
   CHECK(parse_options("recording").file == "recording");
@@ -24,7 +25,10 @@ TEST_CASE("options parse") {
 TEST_CASE("bad options are refused with the remedy") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"interpos", "did you mean 'interpose'?"},
-      {"out.json,other.json", "unknown option 'other.json'"},
+      {"out.json,other.json", "put the file first"},
+      {"events=gc,thread", "joined with +"},
+      {"help", "the options are file, dump"},
+      {"out.html", "jstk report"},
       {"dump=5", "with a unit"},
       {"dump=0s", "above zero"},
       {"dump=-1s", "above zero"},

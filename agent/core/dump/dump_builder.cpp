@@ -163,13 +163,19 @@ class DumpBuilder {
     }
   }
 
-  static void name_owners(std::vector<ThreadDump>& threads) {
-    std::unordered_map<std::int64_t, const std::string*> names;
-    for (const ThreadDump& thread : threads) names.emplace(thread.id, &thread.name);
+  void name_owners(std::vector<ThreadDump>& threads) {
+    std::unordered_map<std::int64_t, std::string> names;
+    for (const ThreadDump& thread : threads) names.emplace(thread.id, thread.name);
+    bool has_all_names = options_.wants_all_threads();
     for (ThreadDump& thread : threads) {
       if (!thread.wait || thread.wait->owner_id == 0) continue;
+      if (!names.contains(thread.wait->owner_id) && !std::exchange(has_all_names, true)) {
+        for (const ThreadRef& source : java_threads_) {
+          if (ThreadDump other; describe(source, other)) names.emplace(other.id, other.name);
+        }
+      }
       if (const auto name = names.find(thread.wait->owner_id); name != names.end())
-        thread.wait->owner = *name->second;
+        thread.wait->owner = name->second;
     }
   }
 

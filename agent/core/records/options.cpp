@@ -105,13 +105,33 @@ bool is_file_name(const std::string& item) {
          edit_distance(item, nearest(item, option_names())) > 1;
 }
 
+std::string remedy_for_unknown(const std::string& item, const std::string& name) {
+  if (item == name && item.find_first_of("./") != std::string::npos)
+    return "put the file first, or write file=" + item;
+  return "did you mean '" + nearest(name, option_names()) + "'?" +
+         (item == name ? " Lists are joined with +" : "");
+}
+
+void set_file(Options& options, const std::string& value) {
+  if (value == "help") throw Error("the options are " + join(option_names(), ", "));
+  if (value.ends_with(".html"))
+    throw Error("the agent writes JSON, of which 'jstk report' makes a flame graph");
+  options.file = value;
+}
+
+// `none` empties the list.
+void add_to_list(std::vector<std::string>& list, const std::string& value, const char* none) {
+  if (value == none) return list.clear();
+  for (const std::string& item : split(value, '+')) list.push_back(item);
+}
+
 void apply_option(Options& options, const std::string& item) {
   const std::size_t equals = item.find('=');
   const std::string name = item.substr(0, equals);
   const auto& specs = option_specs();
   const auto spec = std::find_if(specs.begin(), specs.end(), [&](const auto& s) { return s.name == name; });
   if (spec == specs.end()) {
-    throw Error("unknown option '" + name + "'; did you mean '" + nearest(name, option_names()) + "'?");
+    throw Error("unknown option '" + name + "'; " + remedy_for_unknown(item, name));
   }
   const std::string value = equals == std::string::npos ? spec->implied : item.substr(equals + 1);
   if (spec->value.empty() && equals != std::string::npos) throw Error("option '" + name + "' takes no value");
@@ -127,7 +147,8 @@ void apply_option(Options& options, const std::string& item) {
     throw Error("bad value in '" + item + "': " + error.what());
   }
   std::string& in_force = options.in_force[spec - specs.begin()].second;
-  const bool adds_up = name == "trace" && in_force != "off" && value != "off";
+  const bool is_list = name == "trace" || name == "jni" || name == "threads";
+  const bool adds_up = is_list && in_force != spec->by_default && value != spec->by_default;
   in_force = spec->value.empty() ? "on" : (adds_up ? in_force + "+" + value : value);
 }
 
@@ -137,7 +158,7 @@ const std::vector<OptionSpec>& option_specs() {
   using Value = const std::string&;
   // Never destroyed: the agent's threads outlive static destructors.
   static const auto& specs = *new std::vector<OptionSpec>{
-      {"file", "FILE", "", "where records go", [](Options& o, Value v) { o.file = v; }},
+      {"file", "FILE", "", "where records go", set_file},
       {"dump", "DUR", "doubling", "period of dumps, or off", set_dump},
       {"events", "LIST", "thread+gc", "of thread, gc, class, compile, monitor and exception, or all or none",
        choose_events},
@@ -156,8 +177,7 @@ const std::vector<OptionSpec>& option_specs() {
       {"trace", "PATTERN", "off",
        "record calls of Java methods, such as com.shop.Cart.add(int); may be repeated", add_traced_methods},
       {"jni", "LIST", "off", "record calls of JNI functions whose name matches",
-       [](Options& o, Value v) { o.traced_jni = v == "off" ? std::vector<std::string>() : split(v, '+'); },
-       "*"},
+       [](Options& o, Value v) { add_to_list(o.traced_jni, v, "off"); }, "*"},
       {"threshold", "DUR", "0", "leave out shorter calls and waits", set_threshold},
       {"rate", "N", "1000", "records a second for each traced name, or off",
        [](Options& o, Value v) { o.rate = v == "off" ? 0 : parse_count(v, 1000000000); }},
@@ -169,10 +189,8 @@ const std::vector<OptionSpec>& option_specs() {
        [](Options& o, Value) { o.perf_map = true; }},
       {"jitdump", "DIR", "off", "write generated code and its lines for perf inject to DIR/jit-PID.dump",
        [](Options& o, Value v) { o.jitdump_folder = v == "off" ? "" : v; }, "/tmp"},
-      {"threads", "LIST", "*", "only threads whose name matches",
-       [](Options& o, Value v) {
-         o.thread_patterns = v == "*" ? std::vector<std::string>() : split(v, '+');
-       }},
+      {"threads", "LIST", "*", "only threads whose name matches; may be repeated",
+       [](Options& o, Value v) { add_to_list(o.thread_patterns, v, "*"); }},
       {"interpose", "", "off", "give later agents jstk's stack functions",
        [](Options& o, Value) { o.interpose = true; }},
       {"capture", "MODE", "auto", "auto, or signal to wake sleeping threads too",
