@@ -230,4 +230,4 @@ def test_formats(any_jdk):
     assert "poll(nullptr" in source[int(line) - 1]
     assert re.search(r"^[0-9a-f]{16} \* jstk/test/Scene.waitOn\(Ljava/lang/Object;\)V\+5 \(line \d+\)$", pstack, re.M)
     assert "??" not in pstack
-    assert '3 threads have this stack; the others are "monitor-b", "bystander"' in grouped and "<native>" not in grouped
+    assert '2 threads have this stack; the others are "bystander"' in grouped and "<native>" not in grouped

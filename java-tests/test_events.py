@@ -36,7 +36,7 @@ def test_each_event(jdk, when):
     assert contended["duration_ns"] >= 20e6 and labels(contended)[0] == "jstk.test.Events.enter"
     assert (contended["thread"], contended.get("virtual", False)) == ("waiter", is_virtual)
     if when == "attach":
-        assert "start it with -agentpath:libjstk.so=events=exception" in program.stderr()
+        assert "start it with -agentpath:/path/to/libjstk.so=events=exception" in program.stderr()
         return
     (thrown,) = [event for event in resolved("out.json", "exception") if event.get("message") == "on purpose"]
     assert (

@@ -71,13 +71,24 @@ def test_thread_that_blocks_the_signal_is_an_error(any_jdk):
 
 
 def test_handler_installed_later_gets_no_signal_of_ours(any_jdk):
-    result = any_jdk.run([agent("out.json,dump=off")], "Signals", "laterHandler")
+    any_jdk.run([agent("out.json,dump=off")], "Signals", "laterHandler")
+    assert stats()["signals"] >= 40 and stats()["jvm_fallbacks"] == {}
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_foreign_trap_passes_a_chaining_handler_once(any_jdk, times):
+    result = any_jdk.run([agent(), f"-Dtimes={times}"], "Signals", "chainingHandler", status=-signal.SIGTRAP)
+    assert result.stdout == "chained\n"
+
+
+def test_handler_that_insists_keeps_the_signal(any_jdk):
+    result = any_jdk.run([agent("out.json,dump=off")], "Signals", "insistentHandler")
     assert stats()["jvm_fallbacks"] == {"signal_clash": 20}
     assert "choose another signal with signal=" in result.stderr
 
 
 def test_another_signal_avoids_the_clash(any_jdk):
-    any_jdk.run([agent("out.json,dump=off,signal=SIGPROF")], "Signals", "laterHandler")
+    any_jdk.run([agent("out.json,dump=off,signal=SIGPROF")], "Signals", "insistentHandler")
     assert stats()["signals"] >= 40 and stats()["jvm_fallbacks"] == {}
 
 

@@ -12,7 +12,7 @@
 
 namespace jstk {
 
-struct CaptureSettings {
+struct alignas(8) CaptureSettings {
   int signal = SIGTRAP;
   bool signal_sleepers = false;
 };

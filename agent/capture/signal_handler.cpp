@@ -19,8 +19,20 @@ namespace {
 constexpr std::uintptr_t kCookie = 0x6a73746b;
 
 std::atomic<Slots*> the_slots{nullptr};
-std::array<struct sigaction, 32> previous_actions;
-std::array<bool, 32> installed;
+// Other code may put its handler in front of ours, and call ours from it. Ours then goes in front again, as
+// another function each time, so that each knows whom it displaced.
+constexpr std::size_t kMaxTurns = 3;
+struct Displaced {
+  std::array<struct sigaction, kMaxTurns> actions;
+  std::size_t count;
+};
+std::array<Displaced, 32> displaced_by_signal;
+
+auto current_handler(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_sigaction;
+}
 
 template <Memory M>
 WalkResult walk(WalkContext& context, const WalkRequest& request, LookaheadState& scratch,
@@ -56,8 +68,11 @@ void unblock_faults() {
   serve_requests(*the_slots.load(), tid, context);
 }
 
-[[gnu::noinline]] void pass_to_owner(int signal, siginfo_t* info, ucontext_t& context) {
-  struct sigaction previous = previous_actions[signal];
+[[gnu::noinline]] void pass_to_owner(int signal, siginfo_t* info, ucontext_t& context, std::size_t turn) {
+  const auto& actions = displaced_by_signal[signal].actions;
+  // One that has put itself in front a second time has just called us.
+  while (turn > 0 && actions[turn].sa_sigaction == current_handler(signal)) --turn;
+  struct sigaction previous = actions[turn];
   if ((previous.sa_flags & SA_NODEFER) == 0) sigaddset(&previous.sa_mask, signal);
   sigset_t mask;
   sigorset(&mask, &context.uc_sigmask, &previous.sa_mask);
@@ -65,7 +80,7 @@ void unblock_faults() {
   pass_on(previous, signal, info, &context);
 }
 
-void on_signal(int signal, siginfo_t* info, void* raw_context) {
+void on_signal(int signal, siginfo_t* info, void* raw_context, std::size_t turn) {
   const int saved_errno = errno;
   auto& context = *static_cast<ucontext_t*>(raw_context);
   const auto value = reinterpret_cast<std::uintptr_t>(info->si_value.sival_ptr);
@@ -84,28 +99,40 @@ void on_signal(int signal, siginfo_t* info, void* raw_context) {
   if (comes_again) send_capture_signal(getpid(), tid, signal);
   if (!comes_again) answer(*info, context, tid);
   errno = saved_errno;
-  if (!is_ours) pass_to_owner(signal, info, context);
+  if (!is_ours) pass_to_owner(signal, info, context, turn);
 }
+
+template <std::size_t Turn>
+void on_signal_in_turn(int signal, siginfo_t* info, void* context) {
+  on_signal(signal, info, context, Turn);
+}
+
+constexpr std::array<void (*)(int, siginfo_t*, void*), kMaxTurns> kHandlers = {
+    on_signal_in_turn<0>, on_signal_in_turn<1>, on_signal_in_turn<2>};
 
 }  // namespace
 
 void install_capture_handler(Slots& slots, int signal) {
-  if (installed[signal]) return;
-  installed[signal] = true;
+  Displaced& displaced = displaced_by_signal[signal];
+  if (displaced.count == kMaxTurns || has_capture_handler(signal)) return;
+  struct sigaction& previous = displaced.actions[displaced.count];
+  sigaction(signal, nullptr, &previous);
+  // Code that insists on being first may have it.
+  for (std::size_t turn = 1; turn < displaced.count; ++turn) {
+    if (displaced.actions[turn].sa_sigaction == previous.sa_sigaction) return;
+  }
   the_slots.store(&slots);
   struct sigaction action {};
-  action.sa_sigaction = on_signal;
+  action.sa_sigaction = kHandlers[displaced.count++];
   action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
   // No other handler may interrupt a walk, not even the one with which the JVM suspends a thread. Faults
   // wait until the handler has seen that none is pending.
   sigfillset(&action.sa_mask);
-  sigaction(signal, nullptr, &previous_actions[signal]);
   sigaction(signal, &action, nullptr);
 }
 
 bool has_capture_handler(int signal) {
-  struct sigaction action {};
-  return sigaction(signal, nullptr, &action) == 0 && action.sa_sigaction == on_signal;
+  return std::find(kHandlers.begin(), kHandlers.end(), current_handler(signal)) != kHandlers.end();
 }
 
 // This is pthread_kill with a value attached. It takes the kernel's id, so a thread that has exited

@@ -8,7 +8,8 @@
 
 namespace jstk {
 
-// Later calls for the same signal do nothing. The caller serialises calls. `slots` must never be freed.
+// Puts the handler in front, unless other code insists on that place. The caller serialises calls. `slots`
+// must never be freed.
 void install_capture_handler(Slots& slots, int signal);
 // False once other code has taken the signal over.
 bool has_capture_handler(int signal);

@@ -9,6 +9,7 @@
 
 #include "core/os/error.h"
 #include "core/os/own_file.h"
+#include "core/records/text.h"
 
 namespace jstk {
 namespace {
@@ -86,16 +87,17 @@ std::string Output::coloured(const char* code, const std::string& text) const {
 std::string printable(std::string_view text) {
   std::string safe;
   safe.reserve(text.size());
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    auto code = static_cast<std::uint8_t>(text[i]);
-    const bool is_high_control =
-        code == 0xc2 && i + 1 < text.size() && (static_cast<std::uint8_t>(text[i + 1]) & 0xe0U) == 0x80;
-    if (is_high_control) code = static_cast<std::uint8_t>(text[++i]);
-    if (code < 0x20 || code == 0x7f || is_high_control) {
-      safe += fmt::format("\\u{:04x}", code);
+  while (!text.empty()) {
+    const std::size_t length = text[0] >= 0 ? 1 : utf8_sequence_length(text);
+    const auto last = static_cast<std::uint8_t>(text[length == 2 ? 1 : 0]);
+    const bool is_control =
+        length == 1 ? last < 0x20 || last == 0x7f : length == 2 && text[0] == '\xc2' && last < 0xa0;
+    if (is_control) {
+      safe += fmt::format("\\u{:04x}", last);
     } else {
-      safe += text[i];
+      safe += length == 0 ? "\ufffd" : text.substr(0, length);
     }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return safe;
 }

@@ -84,6 +84,17 @@ HARNESS(void, Natives_blockTrap)(JNIEnv*, jclass, jboolean blocked) {
   pthread_sigmask(blocked == JNI_TRUE ? SIG_BLOCK : SIG_UNBLOCK, &trap, nullptr);
 }
 
+HARNESS(void, Natives_chainTrap)(JNIEnv*, jclass) {
+  static struct sigaction displaced;
+  struct sigaction action {};
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int signal, siginfo_t* info, void* context) {
+    static_cast<void>(write(STDOUT_FILENO, "chained\n", 8));
+    displaced.sa_sigaction(signal, info, context);
+  };
+  sigaction(SIGTRAP, &action, &displaced);
+}
+
 HARNESS(void, Natives_handleTrap)(JNIEnv*, jclass) {
   static_cast<void>(std::signal(SIGTRAP, [](int) { ++foreign_traps; }));
 }

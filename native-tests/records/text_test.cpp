@@ -1,6 +1,7 @@
 #include "core/records/text.h"
 
 #include "catch.h"
+#include "render/output.h"
 
 namespace jstk {
 namespace {
@@ -11,6 +12,11 @@ TEST_CASE("the JVM's UTF-8 becomes standard UTF-8") {
   CHECK(from_modified_utf8("\xed\xa0\xbd\xed\xb8\x80") == "😀");
   CHECK(from_modified_utf8("\xed\xa0\xbd!") == "\ufffd!");
   CHECK(from_modified_utf8("\xe2\x82") == "\ufffd\ufffd");
+}
+
+TEST_CASE("text for a terminal is valid UTF-8 without control characters") {
+  CHECK(printable("\xc0\x80 \x9b \xc2\x9b \x1b é😀\xe2\x82") ==
+        "\ufffd\ufffd \ufffd \\u009b \\u001b é😀\ufffd\ufffd");
 }
 
 TEST_CASE("wildcards") {

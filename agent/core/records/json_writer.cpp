@@ -5,22 +5,10 @@
 #include <cmath>
 #include <concepts>
 
+#include "core/records/text.h"
+
 namespace jstk {
 namespace {
-
-// Of the well-formed sequence of two to four bytes at the start of `text`, or zero.
-std::size_t sequence_length(std::string_view text) {
-  const auto first = static_cast<std::uint8_t>(text[0]);
-  const std::size_t length = first >= 0xf0 ? 4 : (first >= 0xe0 ? 3 : 2);
-  if (first < 0xc2 || first > 0xf4 || text.size() < length) return 0;
-  std::uint32_t code = first & (0x7fU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xc0) != 0x80) return 0;
-    code = code << 6U | (byte & 0x3f);
-  }
-  const bool is_overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  return is_overlong || (code >= 0xd800 && code < 0xe000) || code > 0x10ffff ? 0 : length;
-}
 
 template <typename... Arguments>
 JsonWriter& write_digits(JsonWriter& json, Arguments... arguments) {
@@ -52,7 +40,7 @@ JsonWriter& JsonWriter::string(std::string_view value) {
       text_ += {'\\', value[0]};
     } else if (value[0] >= 0) {
       write_digits(raw(value[0] < 0x10 ? "\\u000" : "\\u00"), value[0], 16);
-    } else if (const std::size_t length = sequence_length(value); length != 0) {
+    } else if (const std::size_t length = utf8_sequence_length(value); length != 0) {
       text_ += value.substr(0, used = length);
     } else {
       text_ += "\ufffd";

@@ -72,6 +72,19 @@ std::string from_java_bytes(std::string_view bytes, bool is_latin1) {
   return from_utf16(units);
 }
 
+std::size_t utf8_sequence_length(std::string_view text) {
+  const auto first = static_cast<std::uint8_t>(text[0]);
+  const std::size_t length = first >= 0xf0 ? 4 : (first >= 0xe0 ? 3 : 2);
+  if (first < 0xc2 || first > 0xf4 || text.size() < length) return 0;
+  std::uint32_t code = first & (0x7fU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xc0) != 0x80) return 0;
+    code = code << 6U | (byte & 0x3f);
+  }
+  const bool is_overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
+  return is_overlong || (code >= 0xd800 && code < 0xe000) || code > 0x10ffff ? 0 : length;
+}
+
 std::string hex(std::uint64_t value) {
   std::array<char, 18> digits{'0', 'x'};
   return {digits.data(), std::to_chars(digits.begin() + 2, digits.end(), value, 16).ptr};

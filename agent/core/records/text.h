@@ -13,6 +13,8 @@ std::string from_utf16(std::u16string_view units);
 std::string from_modified_utf8(std::string_view bytes);
 // The content of a String's array.
 std::string from_java_bytes(std::string_view bytes, bool is_latin1);
+// Of the well-formed sequence of two to four bytes at the start of `text`, or zero.
+std::size_t utf8_sequence_length(std::string_view text);
 
 // With the 0x prefix.
 std::string hex(std::uint64_t value);

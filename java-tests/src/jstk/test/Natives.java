@@ -25,6 +25,7 @@ final class Natives {
   static native void forkAndExit();
   static native void blockTrap(boolean blocked);
   static native void handleTrap();
+  static native void chainTrap();
   static native void trap();
   static native int handledTraps();
 }

@@ -43,6 +43,29 @@ final class Signals {
     Natives.handleTrap();
     checkAnswers(thread);
     Support.checkEqual(0, Natives.handledTraps(), "jstk's signals that reached the later handler");
+    Natives.trap();
+    Support.checkEqual(1, Natives.handledTraps(), "foreign signals that reached it");
+  }
+
+  private static void insistentHandler() {
+    Thread thread = runningSpinner();
+    for (int i = 0; i < 2; i++) {
+      checkAnswers(thread);
+      Natives.handleTrap();
+    }
+    checkAnswers(thread);
+    Support.checkEqual(0, Natives.handledTraps(), "jstk's signals that reached the handler");
+  }
+
+  /** The other handler calls whichever it displaced, and so it all ends at the default. */
+  private static void chainingHandler() {
+    Thread thread = runningSpinner();
+    for (int i = 0; i < Integer.getInteger("times"); i++) {
+      checkAnswers(thread);
+      Natives.chainTrap();
+    }
+    checkAnswers(thread);
+    Natives.trap();
   }
 
   private static void noHandler() {
