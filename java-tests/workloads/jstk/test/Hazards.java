@@ -8,6 +8,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -122,7 +123,10 @@ final class Hazards {
   private static void callApi(Thread parked, Thread running) {
     int depth = Jvmti.frameCount(false, null);
     for (int i = 0; i < 20_000; i++) Support.check(Jvmti.frameCount(HAS_AGENT, null) == depth, "the caller's own depth");
-    Jvmti.checkSame(Jvmti.trace(false, parked), Jvmti.trace(HAS_AGENT, parked), "a parked thread");
+    long[] before = Jvmti.trace(false, parked);
+    long[] answer = Jvmti.trace(HAS_AGENT, parked);
+    // A method gets a new id when tracing makes it obsolete.
+    if (Arrays.equals(before, Jvmti.trace(false, parked))) Jvmti.checkSame(before, answer, "a parked thread");
     long[] trace = Jvmti.trace(HAS_AGENT, running);
     if (!Jvmti.names(trace).endsWith(" run")) Support.check(false, "a running thread: " + Jvmti.describe(trace));
   }
