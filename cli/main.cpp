@@ -187,7 +187,7 @@ std::string hint_for(const CLI::App& app, std::span<char*> arguments) {
     if (word == "java" || word.ends_with("/java")) return "; put -- before the java command";
     for (const OptionSpec& spec : option_specs()) {
       if (word == "--" + spec.name && !spec.implied.empty() && arguments[i + 1][0] != '-')
-        return "; a value of " + word + " needs its =, as in " + word + "=" + spec.implied;
+        return "; a value needs its =, as in " + word + "=" + spec.implied;
     }
   }
   return {};

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 // The JVM's exit waits for the last records, but not for ever.
 constexpr Duration kFilePatience = 2s;
 constexpr Duration kEndPatience = 5s;
-constexpr Duration kTracingPatience = 10s;
+constexpr Duration kTracingPatience = 30s;
 
 class DumpTimes {
  public:
