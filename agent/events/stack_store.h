@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/dump/jvm_view.h"
+#include "core/os/zeroed_pages.h"
 #include "core/symbols/frame_namer.h"
 
 namespace jstk {
@@ -50,8 +51,9 @@ class StackStore {
   std::span<T> allocate(std::size_t count);
 
   FrameNamer namer_;
-  // Nothing is freed singly, and large blocks go back to the system.
-  std::pmr::monotonic_buffer_resource arena_{256U << 10U};
+  PageResource pages_;
+  // Nothing is freed singly.
+  std::pmr::monotonic_buffer_resource arena_{256U << 10U, &pages_};
   std::size_t bytes_ = 0;
   std::pmr::unordered_map<RawFrame, StoredFrame, RawFrameHash> frames_{&arena_};
   std::pmr::unordered_map<Digest, StoredStack, DigestHash> stacks_{&arena_};
