@@ -60,7 +60,10 @@ void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t dep
   constexpr std::size_t kMaxInFlight = Slots::kCount / 4;
   std::deque<std::pair<std::size_t, Capture>> in_flight;
   const auto deliver = [&](std::size_t index, Capture& capture) {
-    finish(capture);
+    const Duration waited = finish(capture);
+    for (auto& [_, other] : in_flight) {
+      if (other.patience_) *other.patience_ -= waited;
+    }
     receive(index, {capture.frames(), capture.result_, capture.sleep_,
                     detail == CaptureDetail::Monitors ? thread_cpu_time(capture.thread_.tid) : -1});
   };
@@ -75,7 +78,7 @@ void Capturer::capture_all(std::span<const ThreadRef> threads, std::uint32_t dep
       deliver_oldest();
     Capture capture(threads[index], depth, detail, settings);
     if (prepare(capture, lease ? std::move(lease) : pool_.acquire(kDeadline))) start(capture);
-    if (capture.signalled_at_) {
+    if (capture.patience_) {
       in_flight.emplace_back(index, std::move(capture));
     } else {
       deliver(index, capture);
@@ -107,13 +110,15 @@ void Capturer::start(Capture& capture) {
   send_signal(capture);
 }
 
-void Capturer::finish(Capture& capture) {
+Duration Capturer::finish(Capture& capture) {
+  Duration waited{};
   for (;;) {
-    if (capture.signalled_at_) await_answer(capture);
+    if (capture.patience_) waited += await_answer(capture);
     if (!should_repeat(capture)) break;
     start(capture);
   }
   count(capture);
+  return waited;
 }
 
 bool Capturer::should_repeat(Capture& capture) {
@@ -221,21 +226,24 @@ void Capturer::send_signal(Capture& capture) {
     return;
   }
   counters_.signals.add();
-  capture.signalled_at_ = Clock::now();
+  capture.patience_ = kDeadline;
 }
 
-void Capturer::await_answer(Capture& capture) {
+// Waits are added up, not read off the clock, which runs on while the process or its machine is paused.
+Duration Capturer::await_answer(Capture& capture) {
   const pid_t tid = capture.thread_.tid;
-  const Clock::time_point sent = *std::exchange(capture.signalled_at_, std::nullopt);
+  const Duration patience = *std::exchange(capture.patience_, std::nullopt);
   capture.lease_.spin_briefly();
   WalkEnd failure = WalkEnd::Timeout;
-  for (Duration waited = 1ms;; waited *= 2) {
-    if (capture.lease_.wait_until(sent + std::min(waited, kDeadline))) {
+  Duration waited{};
+  for (Duration step = 1ms;; step = std::min<Duration>(step * 2, 50ms)) {
+    if (capture.lease_.wait_until(Clock::now() + step)) {
       capture.result_ = capture.lease_.slot().result;
-      return;
+      return waited;
     }
+    waited += step;
     if (thread_cpu_time(tid) < 0) failure = WalkEnd::ThreadExited;
-    if (failure == WalkEnd::ThreadExited || waited >= kDeadline) break;
+    if (failure == WalkEnd::ThreadExited || waited >= patience) break;
   }
   if (!jvm_.process.is_alive(tid)) {
     failure = WalkEnd::ThreadExited;
@@ -244,6 +252,7 @@ void Capturer::await_answer(Capture& capture) {
   }
   capture.lease_.withdraw();
   capture.result_ = ended(failure);
+  return waited;
 }
 
 }  // namespace jstk

@@ -41,8 +41,8 @@ class Capture {
   SlotLease lease_;
   WalkResult result_;
   std::optional<Sleep> sleep_;
-  // Set while a signal is on its way.
-  std::optional<Clock::time_point> signalled_at_;
+  // Set while a signal is on its way: how much longer its answer is waited for.
+  std::optional<Duration> patience_;
   unsigned retries_ = 0;
   unsigned rule_loads_ = 0;
 };
@@ -77,7 +77,8 @@ class Capturer {
   bool claim_signal(int signal);
   static bool prepare(Capture& capture, SlotLease lease);
   void start(Capture& capture);
-  void finish(Capture& capture);
+  // Returns for how long it has waited in vain.
+  Duration finish(Capture& capture);
   bool should_repeat(Capture& capture);
   void count(const Capture& capture);
 
@@ -85,7 +86,7 @@ class Capturer {
   void walk_with_rules(Capture& capture, const Registers& registers);
   bool read_sleeper(Capture& capture);
   void send_signal(Capture& capture);
-  void await_answer(Capture& capture);
+  Duration await_answer(Capture& capture);
 
   JvmView& jvm_;
   const pid_t pid_;

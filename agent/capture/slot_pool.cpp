@@ -42,10 +42,10 @@ SlotLease SlotPool::try_acquire() {
 
 SlotLease SlotPool::acquire(Duration patience) {
   SlotLease lease = try_acquire();
-  if (lease) return lease;
-  for (const auto deadline = Clock::now() + patience; !lease && Clock::now() < deadline;
-       lease = try_acquire()) {
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  constexpr std::chrono::milliseconds kStep{1};
+  for (Duration waited{}; !lease && waited < patience; waited += kStep) {
+    std::this_thread::sleep_for(kStep);
+    lease = try_acquire();
   }
   return lease;
 }

@@ -1,5 +1,6 @@
 package jstk.test;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -86,6 +87,23 @@ final class Signals {
     Support.checkEqual(-Jvmti.INTERNAL, Jvmti.frameCount(true, thread), "a thread that blocks the signal");
     blocking = false;
     Support.await(() -> !started);
+    checkAnswers(thread);
+  }
+
+  /** The whole process is stopped for longer than a capture waits, while the answer is held back. */
+  private static void paused() throws IOException {
+    String script = "read go; sleep 0.1; kill -STOP $PPID; sleep 1.2; kill -CONT $PPID";
+    Process pauser = new ProcessBuilder("sh", "-c", script).start();
+    Thread thread = Support.daemon("blocker", () -> Support.descend(10, () -> {
+      Natives.blockTrap(true);
+      started = true;
+      while (pauser.isAlive()) sink++;
+      Natives.blockTrap(false);
+      while (true) sink++;
+    }));
+    Support.await(() -> started);
+    Jvmti.frameCount(true, null);
+    pauser.getOutputStream().close();
     checkAnswers(thread);
   }
 
