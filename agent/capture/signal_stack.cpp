@@ -27,19 +27,32 @@ std::array<SignalStack, 1U << 16U> signal_stacks;
 std::atomic<std::size_t> signal_stack_count{0};
 std::atomic<std::size_t> next_to_check{0};
 
-SignalStack* claim_stack(pid_t tid) {
-  // So no more than about one stack in this many lies unused.
+constexpr pid_t kFree = -1;
+
+// Each claim looks at this many, so no more than about one stack in this many has an owner that has ended.
+void free_some_stacks(std::size_t count) {
   constexpr std::size_t kChecks = 8;
+  for (std::size_t left = std::min(kChecks, count); left > 0; --left) {
+    // A running total, taken modulo a growing count, would come to rest in one place.
+    const std::size_t index = next_to_check % count;
+    next_to_check = index + 1;
+    pid_t owner = signal_stacks[index].owner;
+    if (owner > 0 && syscall(SYS_tgkill, getpid(), owner, 0) != 0 && errno == ESRCH)
+      signal_stacks[index].owner.compare_exchange_strong(owner, kFree);
+  }
+}
+
+SignalStack* claim_stack(pid_t tid) {
   const std::size_t count = std::min(signal_stack_count.load(), signal_stacks.size());
   // The return from an outer handler takes a stack away that was adopted in an inner one.
   for (std::size_t i = 0; i < count; ++i) {
     if (signal_stacks[i].owner.load(std::memory_order_relaxed) == tid) return &signal_stacks[i];
   }
-  for (std::size_t left = std::min(kChecks, count); left > 0; --left) {
-    SignalStack& stack = signal_stacks[next_to_check++ % count];
-    pid_t owner = stack.owner;
-    const bool has_ended = owner != 0 && syscall(SYS_tgkill, getpid(), owner, 0) != 0 && errno == ESRCH;
-    if (has_ended && stack.owner.compare_exchange_strong(owner, tid)) return &stack;
+  free_some_stacks(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    pid_t owner = signal_stacks[i].owner.load(std::memory_order_relaxed);
+    if (owner == kFree && signal_stacks[i].owner.compare_exchange_strong(owner, tid))
+      return &signal_stacks[i];
   }
   const std::size_t index = signal_stack_count++;
   if (index >= signal_stacks.size()) return nullptr;

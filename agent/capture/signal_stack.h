@@ -5,6 +5,8 @@
 #include <sys/types.h>
 #include <ucontext.h>
 
+#include <cstddef>
+
 namespace jstk {
 
 // The most that a handler uses below the kernel's frame. A test measures it.
