@@ -75,8 +75,8 @@ class Walker {
     for (std::uint32_t steps = 0; going; ++steps) {
       going = steps < kMaxSilentSteps + 16 * out_.result.count ? step() : out_.stop(WalkEnd::BadFrame);
     }
-    const bool cut_short =
-        out_.result.end != WalkEnd::Root && java_thread_ != 0 && layout_.continuation.enabled;
+    const bool cut_short = out_.result.end != WalkEnd::Root && !is_past_java_ && java_thread_ != 0 &&
+                           layout_.continuation.enabled;
     if (out_.result.continuation_entries != 0 || cut_short) identify_virtual_thread();
     return out_.result;
   }
@@ -209,7 +209,8 @@ class Walker {
   bool leave_java(Address saved_anchor) {
     anchor_ = anchor_at(memory_, layout_.thread, saved_anchor);
     if (anchor_.is_set() && anchor_.sp <= registers_.fp()) return out_.stop(WalkEnd::BadFrame);
-    if (!anchor_.is_set() && (ends_at_java_ || !native_frames_)) return out_.stop(WalkEnd::Root);
+    is_past_java_ = !anchor_.is_set();
+    if (is_past_java_ && (ends_at_java_ || !native_frames_)) return out_.stop(WalkEnd::Root);
     if (!native_frames_) return resume_at_anchor();
     place_ = Place::AfterCall;
     return leave_frame_at(registers_.fp());
@@ -445,6 +446,8 @@ class Walker {
   Range stack_;
   // The Java frames beyond the native ones that are being walked.
   Anchor anchor_;
+  // The outermost Java frame has been seen.
+  bool is_past_java_ = false;
 };
 
 }  // namespace jstk
