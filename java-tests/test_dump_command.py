@@ -143,6 +143,7 @@ def test_watchdog_writes_one_dump_while_the_stall_lasts(jdk):
     assert (dump["reason"], dump["safepoint"]) == ("watchdog", {"held_up_by": ["culprit"]})
 
 
+@pytest.mark.usually("jdk8", "jdk25")
 def test_long_collection_is_blamed_on_no_thread(jdk):
     with jdk.start([agent("out.json,dump=off,watchdog=150ms"), "-XX:+UseSerialGC", "-Xms1g"], "Scene") as scene:
         scene.expect()

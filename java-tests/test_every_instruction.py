@@ -45,7 +45,6 @@ def check_steps(counts, report):
     assert counts.get("short", 0) < counts["steps"] / 1000, report
 
 
-@pytest.mark.usually("jdk8", "jdk17", "jdk25")
 def test_a_million_instructions(jdk, monkeypatch):
     counts, report = step(jdk, 1_000_000, ["-XX:+UseG1GC"])
     print(report)
@@ -55,7 +54,7 @@ def test_a_million_instructions(jdk, monkeypatch):
     assert [
         place for place in places if not any(name.startswith("steps in ") and place in name for name in counts)
     ] == []
-    # The walks that it recorded are repeated without a JVM, and with each of their reads failing in turn.
+    # The walks that it recorded are repeated without a JVM, and with their reads failing in turn.
     monkeypatch.setenv("JSTK_RECORDED_WALKS", "walks.bin")
     replay = run_sanitized(BUILD / "jstk_unit_tests", "[recorded]")
     assert replay.returncode == 0, replay.stdout + replay.stderr

@@ -1,6 +1,8 @@
 """An unmodified agent, the JDK's debugger back end, gets jstk's functions."""
 import re
 
+import pytest
+
 from jvms import Program, agent, read_records
 
 JDWP = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
@@ -23,6 +25,7 @@ def where_all(jdk, flags):
     return {name: re.sub(r"Lambda\S*\.", "Lambda.", frames) for name, frames in stacks}
 
 
+@pytest.mark.usually("jdk8", "jdk21")
 def test_jdb_prints_the_same_with_and_without(jdk):
     without = where_all(jdk, [])
     assert len(without) == 9 and without["deep"].count("Support.descend") == 300

@@ -159,6 +159,7 @@ def test_real_programs_and_kill_9(jdk, workload, frames):
     assert jq(".[-1].type") != ["stats"]
 
 
+@pytest.mark.usually("jdk8", "jdk17", "jdk25")
 def test_attaching_again_reconfigures_the_one_instance(jdk):
     with jdk.start([], "Scene") as scene:
         scene.expect()

@@ -130,6 +130,7 @@ def with_perf():
         pytest.skip("this kernel does not let this user run perf record")
 
 
+@pytest.mark.usually("jdk8", "jdk25")
 def test_perf_map_covers_code_from_before_an_attach(jdk, with_perf):
     with jdk.start(
         ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,*Splits.heavy"], "Splits", "hot", 100_000

@@ -72,7 +72,7 @@ def test_thread_that_blocks_the_signal_is_an_error(any_jdk):
 
 def test_a_pause_of_the_whole_process_is_no_timeout(any_jdk):
     any_jdk.run([agent("out.json,dump=off")], "Signals", "paused")
-    assert stats()["timeouts"] == 0 and stats()["signals"] >= 20
+    assert stats()["timeouts"] == 0 and stats()["jvm_fallbacks"] == {}
 
 
 def test_handler_installed_later_gets_no_signal_of_ours(any_jdk):

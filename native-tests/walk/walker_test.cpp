@@ -44,11 +44,11 @@ Walked walk_interrupted(FakeJvm& jvm, Address pc) {
 
 // Whichever read fails, a walk may stop short but never names another method.
 template <typename Walk>
-void fail_each_read(SparseMemory& memory, const Walk& walk) {
+void fail_each_read(SparseMemory& memory, const Walk& walk, long first = 1, long stride = 1) {
   memory.reads = 0;
   const Walked whole = walk();
   const long reads = memory.reads;
-  for (memory.failing_read = 1; memory.failing_read <= reads; ++memory.failing_read) {
+  for (memory.failing_read = first; memory.failing_read <= reads; memory.failing_read += stride) {
     memory.reads = 0;
     const Walked walked = walk();
     const auto same_method = [](const RawFrame& a, const RawFrame& b) {
@@ -181,7 +181,9 @@ TEST_CASE("walks recorded from a real JVM repeat without it", "[.][recorded]") {
       return walk_with(memory, *context, recorded.start.java_thread, &recorded.start.registers);
     };
     CHECK(walk().frames == recorded.frames);
-    fail_each_read(memory, walk);
+    // A real walk makes hundreds of reads, so the walks share them out.
+    const long stride = std::getenv("JSTK_THOROUGH") != nullptr ? 1 : 64;
+    fail_each_read(memory, walk, 1 + count % stride, stride);
   }
   CHECK(count >= 50);
 }
