@@ -6,6 +6,7 @@
 #include <chrono>
 #include <memory>
 #include <thread>
+#include <utility>
 
 namespace jstk {
 
@@ -40,27 +41,34 @@ class Gate {
 
   // False if another object has the gate.
   bool open(std::shared_ptr<T> object) {
-    auto share = std::make_unique<std::shared_ptr<T>>(std::move(object));
-    std::shared_ptr<T>* none = nullptr;
-    if (!share_.compare_exchange_strong(none, share.get())) return false;
-    object_ = share.release()->get();
+    auto share = std::make_unique<Share>();
+    if (is_taken_.exchange(true)) return false;
+    *share = {std::move(object), std::unique_ptr<Share>(shares_)};
+    shares_ = share.release();
+    object_ = shares_->object.get();
     return true;
   }
 
-  // Does nothing unless `object` has the gate. A visitor that is suspended for long keeps the object for
-  // ever.
-  void close(T* object) {
-    if (!object_.compare_exchange_strong(object, nullptr)) return;
-    for (int patience_ms = 1000; visitors_ != 0 && patience_ms > 0; --patience_ms)
+  // Does nothing unless `object` has the gate. If a visitor is held up, say by a long collection, the object
+  // stays until a later one is closed.
+  void close(T* object, int patience_ms = 1000) {
+    if (object == nullptr || !object_.compare_exchange_strong(object, nullptr)) return;
+    for (; visitors_ != 0 && patience_ms > 0; --patience_ms)
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    const bool is_deserted = visitors_ == 0;
-    const std::shared_ptr<T>* share = share_.exchange(nullptr);
-    if (is_deserted) delete share;
+    const std::unique_ptr<Share> unused(visitors_ == 0 ? std::exchange(shares_, nullptr) : nullptr);
+    is_taken_ = false;
   }
 
  private:
+  struct Share {
+    std::shared_ptr<T> object;
+    std::unique_ptr<Share> earlier;
+  };
+
   std::atomic<T*> object_{nullptr};
-  std::atomic<std::shared_ptr<T>*> share_{nullptr};
+  std::atomic<bool> is_taken_{false};
+  // Owned, but not freed at the process's exit, when visitors may still come.
+  Share* shares_ = nullptr;
   std::atomic<int> visitors_{0};
 };
 
