@@ -25,7 +25,9 @@ def state_of(hazards):
 
 
 def start_hazards(jdk, flags):
-    hazards = jdk.start([*FLAGS, *jvms.class_path_with("clojure"), *flags], "Hazards", *WORKLOADS)
+    # javac shares two processors with dozens of threads, and would never get through all the sources.
+    flags = [*FLAGS, "-DcompileOnly=Splits", *jvms.class_path_with("clojure"), *flags]
+    hazards = jdk.start(flags, "Hazards", *WORKLOADS)
     hazards.expect()
     return hazards
 
@@ -47,6 +49,8 @@ def soak(jdk, seconds):
                 flush=True,
             )
         done = progress_of(hazards)
+        if idle := [name for name in WORKLOADS if done[name] == 0]:
+            print(f"JDK {jdk.version:2} finished no round of {idle}, so their results are unchecked; soak for longer")
         stats = record_once(hazards.pid, "1ms", "dump=off")
         hazards.finish()
     Path(f"/tmp/perf-{hazards.pid}.map").unlink(missing_ok=True)

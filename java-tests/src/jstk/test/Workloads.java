@@ -38,7 +38,9 @@ final class Workloads {
     arguments.add("-nowarn");
     arguments.add("-d");
     arguments.add(Files.createTempDirectory(new File(".").toPath(), "classes").toString());
-    for (File file : new File(System.getenv("JSTK_JAVA_SOURCES")).listFiles()) arguments.add(file.getPath());
+    for (File file : new File(System.getenv("JSTK_JAVA_SOURCES")).listFiles()) {
+      if (file.getName().startsWith(System.getProperty("compileOnly", ""))) arguments.add(file.getPath());
+    }
     String[] array = arguments.toArray(new String[0]);
     return () -> Support.checkEqual(0, ToolProvider.getSystemJavaCompiler().run(null, null, null, array), "javac's status");
   }
