@@ -39,7 +39,6 @@ prepare() {
 
 # build [CMAKE_OPTION]...
 build() {
-  # Compiling each folder as one file takes half the time.
-  cmake -S "$PROJECT" -B "$JSTK_BUILD" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "$@" >/dev/null
+  cmake -S "$PROJECT" -B "$JSTK_BUILD" "$@" >/dev/null
   cmake --build "$JSTK_BUILD" --parallel "$(nproc)" >&2
 }

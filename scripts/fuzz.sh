@@ -10,8 +10,7 @@ shift
 (($# > 0)) || set -- options control recording elf class_file walk
 prepare test fuzz
 build -DJSTK_TESTS=ON
-cmake -S "$PROJECT" -B "$JSTK_BUILD/fuzz" -DCMAKE_CXX_COMPILER=clang++ -DJSTK_TESTS=ON -DJSTK_FUZZ=ON \
-  -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
+cmake -S "$PROJECT" -B "$JSTK_BUILD/fuzz" -DCMAKE_CXX_COMPILER=clang++ -DJSTK_TESTS=ON -DJSTK_FUZZ=ON >/dev/null
 cmake --build "$JSTK_BUILD/fuzz" --parallel "$(nproc)" --target jstk_fuzzer >&2
 cd "$JSTK_BUILD/fuzz"
 
