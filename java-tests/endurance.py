@@ -28,14 +28,15 @@ def progress_of(hazards):
     return counts_in("\n".join(hazards.ask("count")))
 
 
-def record_once(pid, duration, options, output="cycle.json"):
-    """Starts and stops everything. The result may be incomplete for dropped records, and for nothing else."""
+def record_once(pid, duration, options, output="cycle.json", may_be_late=False):
+    """Starts and stops everything. The result may be incomplete only because the JVM is overloaded."""
     flags = [f"--{option}" for option in options.split(",")]
     result = jstk("record", pid, "-d", duration, "-o", output, *flags, status=None)
-    assert result.returncode == 0 or "records were dropped" in result.stderr, result.stderr
+    is_late = "before the JVM had begun to trace" in result.stderr
+    assert result.returncode == 0 or "records were dropped" in result.stderr or may_be_late and is_late, result.stderr
     stats = read_records(output)[-1]
     assert stats["type"] == "stats"
-    return stats
+    return {**stats, "late": is_late}
 
 
 def end_at_random(jdk, chance):

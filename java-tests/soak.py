@@ -36,11 +36,14 @@ def soak(jdk, seconds):
     """Returns the agent's last `stats`."""
     with start_hazards(jdk, ["-Dagent=true", agent(OWN_RECORDING)]) as hazards:
         start = time.monotonic()
-        cycles = 0
+        cycles = late = 0
         for quarter in range(1, 5):
             while time.monotonic() < start + seconds * quarter / 4:
                 cycles += 1
-                record_once(hazards.pid, "2s", CYCLE)
+                late = late + 1 if record_once(hazards.pid, "2s", CYCLE, may_be_late=True)["late"] else 0
+                if late:
+                    print(f"JDK {jdk.version:2} was too busy to begin tracing in cycle {cycles}", flush=True)
+                assert late < 3, "tracing no longer begins"
                 jstk("dump", hazards.pid, *["--force"] * (cycles % 4 == 0), "-o", "dump.txt", status=None)
                 assert cycles % 8 != 0 or jdk.attach(hazards.pid, OWN_RECORDING)
                 progress_of(hazards)
