@@ -12,6 +12,7 @@ import pytest
 
 from dumps import deadlocks, has_in_order, java_frames, labels, thread_named
 from jvms import AGENT, HERE, agent, await_records, read_records, wait_for
+from profiles import resolved
 
 
 def jq(program, path="out.json"):
@@ -87,6 +88,15 @@ def test_both_capture_modes_give_the_same_java_frames(jdk):
         for mode in ("auto", "signal")
     )
     assert auto == signalled and len(auto) == 9 and all(frames for frames, _ in auto.values())
+
+
+def test_threads_that_attach_and_detach_while_they_are_listed(jdk):
+    jdk.run([agent("out.json,dump=10ms,wall=2ms,events=none")], "Visitors")
+    in_dumps = [thread for dump in read_records("out.json", "dump") for thread in dump["threads"]]
+    for threads in (in_dumps, resolved("out.json", "sample")):
+        visitors = [thread for thread in threads if "visitor" in (thread.get("name"), thread.get("thread"))]
+        assert {thread["end"] for thread in visitors} == {"root"}
+        assert {has_in_order(thread, "LockSupport.parkNanos", "start_thread") for thread in visitors} == {True, False}
 
 
 def test_events_and_the_order_of_records(jdk):

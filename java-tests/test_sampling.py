@@ -91,6 +91,12 @@ def test_failed_walks_stay_in_the_profile(any_jdk):
     )
 
 
+def test_a_thread_in_our_own_handler_is_not_taken_to_block_the_signal(any_jdk):
+    any_jdk.run([agent("out.json,cpu=100us,wall=100us,dump=10ms,threads=stranger")], "Signals", "stranger")
+    stats = read_records("out.json")[-1]
+    assert stats["samples"] > 1000 and "signal_blocked" not in stats["failed_walks"]
+
+
 def test_profile_of_a_running_jvm_in_one_step(any_jdk):
     with any_jdk.start([agent("own.json,cpu=3ms,dump=off")], "Splits", "hot", 100_000) as program:
         program.expect()

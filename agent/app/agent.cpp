@@ -262,7 +262,7 @@ HeaderRecord Agent::header() {
 std::optional<Dump> Agent::dump(const Options& options, const std::string& reason) {
   Engine* running = engine();
   if (running == nullptr) return std::nullopt;
-  OwnStacks stacks(running->capturer, {options.signal, options.signal_sleepers});
+  OwnStacks stacks(running->capturer, CaptureDetail::Monitors, {options.signal, options.signal_sleepers});
   return take_dump(running->jvm, stacks, options, reason);
 }
 

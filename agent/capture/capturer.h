@@ -99,18 +99,20 @@ class Capturer {
   SlotPool pool_;
 };
 
-// The Capturer as a dump uses it.
+// The Capturer as a dump or the wall sampler uses it.
 class OwnStacks : public StackSource {
  public:
-  OwnStacks(Capturer& capturer, CaptureSettings settings) : capturer_(capturer), settings_(settings) {}
+  OwnStacks(Capturer& capturer, CaptureDetail detail, CaptureSettings settings)
+      : capturer_(capturer), detail_(detail), settings_(settings) {}
 
   void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth,
                    const Receiver& receive) override {
-    capturer_.capture_all(threads, depth, CaptureDetail::Monitors, settings_, receive);
+    capturer_.capture_all(threads, depth, detail_, settings_, receive);
   }
 
  private:
   Capturer& capturer_;
+  CaptureDetail detail_;
   CaptureSettings settings_;
 };
 

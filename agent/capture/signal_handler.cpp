@@ -10,6 +10,7 @@
 #include "capture/guarded_memory.h"
 #include "capture/signal_chain.h"
 #include "capture/signal_stack.h"
+#include "core/os/blocked_signals.h"
 #include "core/walk/walker.h"
 
 namespace jstk {
@@ -128,6 +129,8 @@ void install_capture_handler(Slots& slots, int signal) {
   // No other handler may interrupt a walk, not even the one with which the JVM suspends a thread. Faults
   // wait until the handler has seen that none is pending.
   sigfillset(&action.sa_mask);
+  // sigaddset refuses it.
+  action.sa_mask.__val[0] |= 1UL << (kHandlerMark - 1U);
   sigaction(signal, &action, nullptr);
 }
 

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "capture/guarded_memory.h"
+#include "core/dump/listed_threads.h"
 #include "core/dump/retry.h"
 #include "core/records/json_writer.h"
 #include "output/worker.h"
@@ -33,9 +34,13 @@ class WallRound {
       look_at(thread, weight);
     }
     const Options& options = stream_.options();
-    context_.capturer.capture_all(
-        moved_refs_, stream_.depth(), CaptureDetail::NativeFrames, {options.signal, options.signal_sleepers},
-        [&](std::size_t index, const Stack& stack) { take(*moved_[index], stack, weight); });
+    OwnStacks stacks(context_.capturer, CaptureDetail::NativeFrames,
+                     {options.signal, options.signal_sleepers});
+    capture_listed(context_.jvm.vm, stacks, moved_refs_, stream_.depth(),
+                   [&](std::size_t index, const ThreadRef& now, const Stack& stack) {
+                     moved_[index]->ref = now;
+                     take(*moved_[index], stack, weight);
+                   });
     if (Clock::now() >= next_flush_) {
       next_flush_ = Clock::now() + kLongestRun;
       write_all();

@@ -114,6 +114,21 @@ HARNESS(jboolean, Hazards_allocateInTinyThread)(JNIEnv*, jclass) {
   return result == &early_wakeups ? JNI_TRUE : JNI_FALSE;
 }
 
+HARNESS(void, Hazards_runAttached)(JNIEnv* jni, jclass, jint times, jobject work) {
+  JavaVM* vm = nullptr;
+  jni->GetJavaVM(&vm);
+  jobject shared = jni->NewGlobalRef(work);
+  jmethodID run = jni->GetMethodID(jni->GetObjectClass(work), "run", "()V");
+  std::thread([&] {
+    for (void* own = nullptr; times > 0 && vm->AttachCurrentThreadAsDaemon(&own, nullptr) == JNI_OK;
+         --times) {
+      static_cast<JNIEnv*>(own)->CallVoidMethod(shared, run);
+      vm->DetachCurrentThread();
+    }
+  }).join();
+  jni->DeleteGlobalRef(shared);
+}
+
 // Returns how many of its bytes were used. A page that nothing may touch lies below it.
 HARNESS(jint, Hazards_runOnOwnSignalStack)(JNIEnv* jni, jclass, jint size, jobject work) {
   constexpr std::size_t kPage = 4096;

@@ -10,6 +10,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <thread>
 
 #include "harness.h"
 
@@ -62,6 +63,29 @@ HARNESS(void, Natives_burn)(JNIEnv*, jclass, jlong nanoseconds) {
 
 HARNESS(void, Natives_askLength)(JNIEnv* jni, jclass, jintArray array, jint times) {
   for (; times > 0; --times) jni->GetArrayLength(array);
+}
+
+HARNESS(void, Natives_visitLater)(JNIEnv* jni, jclass, jobject runnable, jint milliseconds) {
+  JavaVM* vm = nullptr;
+  jni->GetJavaVM(&vm);
+  std::thread([vm, milliseconds, target = jni->NewGlobalRef(runnable)] {
+    char name[] = "visitor";
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+    pthread_setname_np(pthread_self(), name);
+    JavaVMAttachArgs arguments{JNI_VERSION_1_8, name, nullptr};
+    void* own = nullptr;
+    if (vm->AttachCurrentThreadAsDaemon(&own, &arguments) != JNI_OK) return;
+    call_back(static_cast<JNIEnv*>(own), target, "run");
+    vm->DetachCurrentThread();
+    for (;;) pause();
+  }).detach();
+}
+
+HARNESS(void, Natives_startStranger)(JNIEnv*, jclass) {
+  std::thread([] {
+    pthread_setname_np(pthread_self(), "stranger");
+    harness_hold(true);
+  }).detach();
 }
 
 HARNESS(void, Natives_callBack)(JNIEnv* jni, jclass, jobject runnable) { call_back(jni, runnable, "run"); }

@@ -1,6 +1,7 @@
 #include "core/dump/dump_builder.h"
 
 #include "core/dump/deadlocks.h"
+#include "core/dump/listed_threads.h"
 #include "core/dump/unmounted_threads.h"
 #include "core/os/system_calls.h"
 
@@ -12,17 +13,16 @@ class DumpBuilder {
   DumpBuilder(JvmView& jvm, const Options& options)
       : jvm_(jvm),
         options_(options),
+        // An ordinary safepoint is reached in far less time. The threads are listed after this wait.
+        lagging_(jvm.safepoints.lagging_for(std::chrono::milliseconds(100))),
         objects_(jvm.vm),
         java_threads_(list_java_threads(jvm.vm)),
         waits_(objects_, java_threads_),
         frames_(jvm.vm, jvm.process, jvm.unwind) {}
 
   Dump build(StackSource& stacks, bool with_unmounted) {
-    // An ordinary safepoint is reached in far less time than this.
-    lagging_ = jvm_.safepoints.lagging_for(std::chrono::milliseconds(100));
     const std::vector<ThreadRef> threads = choose_threads(jvm_.process, objects_, java_threads_, options_);
-    stacks.capture_all(threads, options_.depth,
-                       [&](std::size_t index, const Stack& stack) { add(index, threads[index], stack); });
+    capture_listed(jvm_.vm, stacks, threads, options_.depth, std::bind_front(&DumpBuilder::add, this));
     std::stable_sort(entries_.begin(), entries_.end(),
                      [](const Entry& a, const Entry& b) { return a.order < b.order; });
 
@@ -198,12 +198,12 @@ class DumpBuilder {
 
   JvmView& jvm_;
   const Options& options_;
+  std::vector<ThreadRef> lagging_;
   JavaObjects objects_;
   std::vector<ThreadRef> java_threads_;
   LockWaits waits_;
   FrameTable frames_;
   std::optional<UnmountedThreads> unmounted_;
-  std::vector<ThreadRef> lagging_;
   std::vector<Entry> entries_;
 };
 

@@ -25,7 +25,7 @@ class StackSource {
   using Receiver = std::function<void(std::size_t index, const Stack&)>;
 
   virtual ~StackSource() = default;
-  // Calls `receive` once for each thread, in any order, with native frames and monitors.
+  // Calls `receive` once for each thread, in any order, with native frames, and for a dump monitors.
   virtual void capture_all(std::span<const ThreadRef> threads, std::uint32_t depth,
                            const Receiver& receive) = 0;
 };

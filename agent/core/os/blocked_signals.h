@@ -19,6 +19,11 @@ inline sigset_t all_signals_but(std::initializer_list<int> signals) {
   return set;
 }
 
+// glibc keeps two signals to itself, and never blocks the second without the first. jstk's handler does, so
+// that its mask can be told from that of a thread which blocks signals for reasons of its own.
+inline constexpr int kFirstReservedSignal = 32;
+inline constexpr int kHandlerMark = 33;
+
 // For this thread while it lives, and for the threads that it starts meanwhile.
 class BlockedSignals {
  public:

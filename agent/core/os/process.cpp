@@ -12,6 +12,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "core/os/blocked_signals.h"
+
 namespace jstk {
 
 Process::Process(const std::string& name)
@@ -96,7 +98,9 @@ std::optional<Sleep> Process::sleep_of(pid_t tid) const {
 }
 
 bool Process::blocks_signal(pid_t tid, int signal) const {
-  return status_has_signal(read_thread(tid, "status"), "SigBlk", signal);
+  const std::string status = read_thread(tid, "status");
+  const auto blocks = [&](int number) { return status_has_signal(status, "SigBlk", number); };
+  return blocks(signal) && !(blocks(kHandlerMark) && !blocks(kFirstReservedSignal));
 }
 
 std::string_view status_field(std::string_view status, std::string_view name) {

@@ -47,6 +47,7 @@ class Process {
   // Empty if the thread is running, could run, or is gone.
   [[nodiscard]] std::optional<Sleep> sleep_of(pid_t tid) const;
   [[nodiscard]] bool is_alive(pid_t tid) const;
+  // Being in jstk's handler for a moment does not count.
   [[nodiscard]] bool blocks_signal(pid_t tid, int signal) const;
   [[nodiscard]] std::string read_thread(pid_t tid, std::string_view entry) const;
 

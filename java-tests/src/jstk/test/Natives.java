@@ -19,6 +19,10 @@ final class Natives {
   /** How often a poll in `hold` or `pollBusily` has failed with EINTR. */
   static native int interruptions();
   static native void callBack(Runnable target);
+  /** Starts a native thread named "visitor", which is attached only while it runs the target. It never ends. */
+  static native void visitLater(Runnable target, int milliseconds);
+  /** Starts a native thread named "stranger", which never attaches and spins for ever. */
+  static native void startStranger();
   static native void askLength(int[] array, int times);
   static native int add(int left, int right);
   static native void exit(int status);

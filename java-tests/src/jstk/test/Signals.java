@@ -114,6 +114,11 @@ final class Signals {
     Runtime.getRuntime().halt(0);
   }
 
+  private static void stranger() throws InterruptedException {
+    Natives.startStranger();
+    Thread.sleep(1500);
+  }
+
   private static void blockAndBurn() {
     Natives.blockTrap(true);
     Natives.burn(1_500_000_000);

@@ -46,6 +46,7 @@ final class Hazards {
   private static final Map<String, AtomicLong> COUNTS = new ConcurrentSkipListMap<>();
   private static final boolean HAS_AGENT = Boolean.getBoolean("agent");
   private static volatile long sink;
+  private static volatile Thread attached = new Thread();
 
   private Hazards() {}
 
@@ -54,6 +55,8 @@ final class Hazards {
   static native boolean spinWithGarbageRegisters(long garbage);
   static native boolean allocateInTinyThread();
   static native int runOnOwnSignalStack(int size, Runnable work);
+  /** A new native thread attaches, runs the work and detaches, this many times. */
+  static native void runAttached(int times, Runnable work);
   static native void startSleepers();
   static native int earlyWakeups();
 
@@ -116,6 +119,17 @@ final class Hazards {
     Support.checkEqual(Splits.light(1, 50_000), result[0], "a thread's result");
   }
 
+  private static void attachAndDetach() {
+    AtomicLong visits = new AtomicLong();
+    runAttached(3, () -> {
+      attached = Thread.currentThread();
+      Support.checkEqual(Jvmti.frameCount(false, null), Jvmti.frameCount(HAS_AGENT, null), "an attached thread's own depth");
+      sink += Splits.heavy(sink, 100_000);
+      visits.incrementAndGet();
+    });
+    Support.checkEqual(3L, visits.get(), "the visits of a native thread");
+  }
+
   private static void redefine(byte[] file) {
     Support.checkEqual(0, Jvmti.redefine(Redefinition.Target.class, file), "redefining");
   }
@@ -127,6 +141,8 @@ final class Hazards {
     long[] answer = Jvmti.trace(HAS_AGENT, parked);
     // A method gets a new id when tracing makes it obsolete.
     if (Arrays.equals(before, Jvmti.trace(false, parked))) Jvmti.checkSame(before, answer, "a parked thread");
+    int visiting = Jvmti.frameCount(HAS_AGENT, attached);
+    Support.check(visiting >= 0 || visiting == -Jvmti.THREAD_NOT_ALIVE, "a thread that attaches and detaches gave " + visiting);
     long[] trace = Jvmti.trace(HAS_AGENT, running);
     if (!Jvmti.names(trace).endsWith(" run")) Support.check(false, "a running thread: " + Jvmti.describe(trace));
   }
@@ -146,6 +162,7 @@ final class Hazards {
     repeat("classes", 30, Hazards::churnClasses);
     repeat("overflows", 200, Hazards::overflow);
     repeat("threads", 10, Hazards::churnThreads);
+    repeat("attached threads", 30, Hazards::attachAndDetach);
     repeat("time-outs", 1, () -> timeOut(server));
     // A child that is forked during dlclose inherits a lock that its exit needs.
     Object loaderLock = new Object();
