@@ -45,7 +45,10 @@ def soak(jdk, seconds):
                     print(f"JDK {jdk.version:2} was too busy to begin tracing in cycle {cycles}", flush=True)
                 assert late < 3, "tracing no longer begins"
                 jstk("dump", hazards.pid, *["--force"] * (cycles % 4 == 0), "-o", "dump.txt", status=None)
-                assert cycles % 8 != 0 or jdk.attach(hazards.pid, OWN_RECORDING)
+                if cycles % 8 == 0:
+                    # A forked child's exit runs HotSpot's own clean-up, which removes the attach socket.
+                    hazards.ask("hold forks")
+                    assert jdk.attach(hazards.pid, OWN_RECORDING)
                 progress_of(hazards)
             print(
                 f"JDK {jdk.version:2} after {time.monotonic() - start:4.0f} s, {cycles:3} cycles: {state_of(hazards)}",

@@ -16,7 +16,7 @@ import java.util.function.IntUnaryOperator;
 
 /**
  * Does everything at once that tools of jstk's kind have broken, and the named workloads too. Each part checks its own
- * results. Each line of input prints how many rounds each has done.
+ * results. Each line of input prints how many rounds each has done. The line "hold forks" also stops forking until the next.
  */
 final class Hazards {
   static {
@@ -46,6 +46,7 @@ final class Hazards {
   private static final Map<String, AtomicLong> COUNTS = new ConcurrentSkipListMap<>();
   private static final boolean HAS_AGENT = Boolean.getBoolean("agent");
   private static volatile long sink;
+  private static boolean mayFork = true;
   private static volatile Thread attached = new Thread();
 
   private Hazards() {}
@@ -168,7 +169,7 @@ final class Hazards {
     Object loaderLock = new Object();
     repeat("forks", 500, () -> {
       synchronized (loaderLock) {
-        Natives.forkAndExit();
+        if (mayFork) Natives.forkAndExit();
       }
     });
     repeat("libraries", 20, () -> {
@@ -184,7 +185,10 @@ final class Hazards {
       count("signal stack bytes").accumulateAndGet(runOnOwnSignalStack(65536, () -> sink += Splits.heavy(sink, 500_000)), Math::max);
     });
     workloads.forEach((name, round) -> repeat(name, 0, round));
-    while (Support.ready() != null) {
+    for (String line; (line = Support.ready()) != null;) {
+      synchronized (loaderLock) {
+        mayFork = !line.equals("hold forks");
+      }
       Support.checkEqual(0, earlyWakeups(), "native sleepers that were woken");
       COUNTS.forEach((name, rounds) -> System.out.println(name + "\t" + rounds));
       ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getName().equals("Metaspace"))
