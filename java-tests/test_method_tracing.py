@@ -117,6 +117,14 @@ def test_threshold_and_rate(any_jdk):
     )
 
 
+def test_the_summary_comes_after_the_last_call(any_jdk):
+    with any_jdk.start([agent()], "Leaving", "exit", 10**9) as program:
+        wait_for(lambda: '"busy"' in jstk("dump", program.pid, status=None).stdout)
+        jstk("record", program.pid, "-d", "250ms", "--trace=jstk.test.Leaving.work", "--stacks=off", "-o", "out.json")
+    kinds = [record["type"] for record in read_records("out.json")]
+    assert "call" in kinds and "call" not in kinds[kinds.index("summary") :]
+
+
 def test_no_match_names_the_nearest(any_jdk):
     wrong = {
         "jstk.test.Traced$Cart.ad": "jstk.test.Traced$Cart.add(",

@@ -83,6 +83,8 @@ void CallTally::summarise(EventStream& stream, EventKind kind, std::string_view 
         .integer(quantile(0.5));
     json.key("p99_ns").integer(quantile(0.99)).key("max_ns").integer(max_ns_);
   }
+  // The calls that it counts come first.
+  stream.drain();
   stream.write_record("summary", members);
   totals.emplace_back("rate_limited", dropped_.load());
 }

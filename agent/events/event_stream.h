@@ -55,7 +55,9 @@ class EventStream {
   // Members of a record that belongs to no thread.
   void write_record(std::string_view type, std::string_view members);
 
-  // Writes what is still in the ring, and adds to the `stats`.
+  // Writes what is in the ring.
+  void drain();
+  // Drains for the last time, and adds to the `stats`.
   void finish(Counts& totals);
 
  private:
@@ -66,7 +68,6 @@ class EventStream {
 
   void follow_unix_time();
   void run();
-  void drain();
   void take(RawEvent event);
   StoredStack& intern_locked(std::span<const RawFrame> frames, WalkEnd end, bool is_virtual);
   const std::string& members_of(std::span<const std::byte> label);
