@@ -51,8 +51,6 @@ add_library(jstk_agent SHARED ${app_sources})
 set_target_properties(jstk_agent PROPERTIES OUTPUT_NAME jstk)
 target_include_directories(jstk_agent PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(jstk_agent PRIVATE jstk_features jstk_perf jstk_sampling jstk_tracing ${CMAKE_DL_LIBS})
-# The tarball, and an attach into a container, put its libraries there. The older kind of search path also holds
-# for the libraries of those.
-target_link_options(jstk_agent PRIVATE "LINKER:--disable-new-dtags")
-set_target_properties(jstk_agent PROPERTIES BUILD_RPATH "$ORIGIN/jstk" INSTALL_RPATH "$ORIGIN/jstk")
+# The tarball, and an attach into a container, put its libraries there.
+jstk_search_libraries_in(jstk_agent jstk)
 jstk_link_as_guest(jstk_agent "${CMAKE_CURRENT_SOURCE_DIR}/app/exports.map")

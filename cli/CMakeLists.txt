@@ -22,6 +22,6 @@ target_include_directories(jstk_profile PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(jstk main.cpp)
 target_link_libraries(jstk PRIVATE jstk_commands cli11)
-target_link_options(jstk PRIVATE -static-libstdc++ "LINKER:--disable-new-dtags")
-set_target_properties(jstk PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/jstk")
+target_link_options(jstk PRIVATE -static-libstdc++)
+jstk_search_libraries_in(jstk ../lib/jstk)
 add_dependencies(jstk jstk_agent)

@@ -6,6 +6,19 @@ else()
 endif()
 list(APPEND CMAKE_PREFIX_PATH "${JSTK_CACHE}/root/usr")
 
+# Has a binary look for libraries in `folder`, relative to itself, and for the libraries of those too. The build
+# tree gets the same path, since CMake would pad another with empty entries, which mean the current directory.
+function(jstk_search_libraries_in target folder)
+  set(path "$ORIGIN/${folder}")
+  set(unpacked "${JSTK_CACHE}/root/usr/lib/x86_64-linux-gnu")
+  if(EXISTS "${unpacked}")
+    file(CREATE_LINK "${unpacked}" "${PROJECT_BINARY_DIR}/unpacked" SYMBOLIC)
+    list(APPEND path "$ORIGIN/unpacked")
+  endif()
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${path}" BUILD_WITH_INSTALL_RPATH ON)
+  target_link_options(${target} PRIVATE "LINKER:--disable-new-dtags")
+endfunction()
+
 function(jstk_require variable package)
   if(NOT ${variable})
     message(FATAL_ERROR "${package} is missing. Run scripts/setup.sh, or install that package.")

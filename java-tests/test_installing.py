@@ -4,7 +4,9 @@ import re
 import subprocess
 from pathlib import Path
 
-from jvms import BUILD, HERE, jstk
+import pytest
+
+from jvms import AGENT, BUILD, COMMAND, HERE, jstk
 
 
 def run(*command, **options):
@@ -42,3 +44,10 @@ def test_tarball(any_jdk):
 
     assert complete("re") == ["record", "report"] and complete("record", "--cp") == ["--cpu", "--cpuclock"]
     assert complete("report", "--format", "p") == ["pprof", "perfetto"]
+
+
+@pytest.mark.parametrize("binary", [AGENT, COMMAND], ids=["agent", "command"])
+def test_no_library_is_taken_from_the_current_directory(binary):
+    Path("libgcc_s.so.1").write_text("planted")
+    result = subprocess.run(["ldd", binary], capture_output=True, text=True, env={"PATH": os.defpath})
+    assert result.returncode == 0 and "libunwind" in result.stdout and "not found" not in result.stdout, result
