@@ -23,15 +23,26 @@ class WallRound {
   explicit WallRound(const SourceContext& context)
       : context_(context), stream_(*context.stream), watch_(context.jvm, stream_.options()) {}
 
-  // Each thread gets a sample of this weight.
-  void sample(std::uint32_t weight) {
+  // A round stands for those that are missed after it. Most are missed while it waits for a thread that has
+  // no processor, and that thread stays where it is meanwhile.
+  void extend(std::uint32_t missed) {
+    for (Watched& thread : threads_) {
+      if (thread.unproven != 0) {
+        thread.unproven += missed;
+      } else if (!thread.has_ended) {
+        add(thread, missed);
+      }
+    }
+  }
+
+  void sample() {
     if (watch_.refresh()) adopt(watch_.threads());
     moved_.clear();
     moved_refs_.clear();
     for (Watched& thread : threads_) {
       if (&thread + kPrefetchDistance < threads_.data() + threads_.size())
         prefetch((&thread)[kPrefetchDistance]);
-      look_at(thread, weight);
+      look_at(thread);
     }
     const Options& options = stream_.options();
     OwnStacks stacks(context_.capturer, CaptureDetail::NativeFrames,
@@ -39,7 +50,7 @@ class WallRound {
     capture_listed(context_.jvm.vm, stacks, moved_refs_, stream_.depth(),
                    [&](std::size_t index, const ThreadRef& now, const Stack& stack) {
                      moved_[index]->ref = now;
-                     take(*moved_[index], stack, weight);
+                     take(*moved_[index], stack);
                    });
     if (Clock::now() >= next_flush_) {
       next_flush_ = Clock::now() + kLongestRun;
@@ -76,6 +87,7 @@ class WallRound {
     std::int64_t until_us = 0;
     std::uint32_t weight = 0;
     bool was_blocking = false;
+    bool has_ended = false;
   };
 
   void prefetch(const Watched& thread) const {
@@ -92,19 +104,20 @@ class WallRound {
 
   // Only a thread's clock proves that it has not run, but reading thousands is most of the cost. So while a
   // Java thread that has long been asleep shows the same last frame, its samples wait for a later reading.
-  void look_at(Watched& thread, std::uint32_t weight) {
+  void look_at(Watched& thread) {
     const Anchor anchor = anchor_of(thread);
     const bool looks_same = anchor.is_set() && anchor == thread.anchor;
     if (looks_same && thread.unproven < std::min(thread.still_rounds / 4, kMaxUnproven)) {
-      thread.unproven += weight;
+      ++thread.unproven;
       return;
     }
     const std::int64_t cpu_ns = thread_cpu_time(thread.ref.tid);
     const bool is_still = cpu_ns >= 0 && cpu_ns == thread.still_at_ns;
-    thread.still_rounds = is_still ? thread.still_rounds + thread.unproven + weight : 0;
+    thread.still_rounds = is_still ? thread.still_rounds + thread.unproven + 1 : 0;
     if (is_still || !looks_same) add(thread, std::exchange(thread.unproven, 0));
-    if (cpu_ns < 0) return;
-    if (is_still || is_still_blocking(thread)) return add(thread, weight);
+    thread.has_ended = cpu_ns < 0;
+    if (thread.has_ended) return;
+    if (is_still || is_still_blocking(thread)) return add(thread, 1);
     thread.anchor = anchor;
     thread.still_at_ns = cpu_ns;
     moved_.push_back(&thread);
@@ -134,14 +147,15 @@ class WallRound {
     threads_ = std::move(now);
   }
 
-  void take(Watched& thread, const Stack& stack, std::uint32_t weight) {
+  void take(Watched& thread, const Stack& stack) {
     const WalkResult& walk = stack.result;
     ThreadLabel label{.tid = thread.ref.tid};
     const bool has_java_name =
         read_java_label(context_.jvm.vm, thread.ref.java_thread, may_be_virtual(walk), label);
     const bool is_settled = !is_passing(walk.end) && has_java_name == (thread.ref.java_thread != 0);
     if (!stack.sleep || !is_settled) thread.still_at_ns = -1;
-    if (walk.end == WalkEnd::ThreadExited) return;
+    thread.has_ended = walk.end == WalkEnd::ThreadExited;
+    if (thread.has_ended) return;
     thread.was_blocking = walk.end == WalkEnd::SignalBlocked;
     if (!has_java_name) {
       const std::string name = context_.jvm.process.thread_name(label.tid);
@@ -159,7 +173,7 @@ class WallRound {
     if (has_changed) write_run(thread);
     thread.stack = std::move(stored);
     thread.members = std::move(members);
-    add(thread, weight);
+    add(thread, 1);
   }
 
   // These are the thread's next samples in time.
@@ -202,12 +216,12 @@ class WallSampler : public Source {
     WallRound round(context);
     Clock::time_point due = Clock::now();
     for (Clock::time_point earliest = due; worker_.pause_until(std::max(due, earliest));) {
-      // A late round stands for those that it has missed.
       const Clock::time_point now = Clock::now();
-      const std::int64_t weight = 1 + (now - due) / interval;
-      due += weight * interval;
+      const std::int64_t missed = (now - due) / interval;
+      due += (missed + 1) * interval;
       const std::int64_t cpu_before = thread_cpu_time(own_tid);
-      round.sample(static_cast<std::uint32_t>(weight));
+      if (missed != 0) round.extend(static_cast<std::uint32_t>(missed));
+      round.sample();
       // However many threads there are, this takes at most a quarter of a processor.
       earliest = now + 4 * Duration(thread_cpu_time(own_tid) - cpu_before);
     }
