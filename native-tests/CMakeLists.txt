@@ -22,7 +22,7 @@ endfunction()
 
 set(layers jstk_walk jstk_os jstk_vmstructs jstk_unwind jstk_records jstk_symbols jstk_dump jstk_safe jstk_capture
            jstk_output jstk_classfile jstk_read jstk_render jstk_profile)
-set(checks -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+set(checks -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
 if(JSTK_FUZZ)
   jstk_sanitized(jstk_checked LAYERS ${layers} FLAGS ${checks} -O1 -g1 -fsanitize=fuzzer-no-link)
   add_executable(jstk_fuzzer fuzz/fuzzer.cpp fuzz/targets.cpp)

@@ -90,7 +90,7 @@ ReadStack StackReader::read_stack(const Json& frames, const std::string& end) {
   for (auto json = frames.rbegin(); json != frames.rend(); ++json) {
     if (json->is_object()) {
       add(read_frame(*json));
-    } else if (const auto known = frames_.find(json->get<std::int64_t>()); known != frames_.end()) {
+    } else if (const auto known = frames_.find(integer_of(*json)); known != frames_.end()) {
       add(known->second);
     } else {
       add(read_frame({{"kind", "gap"}, {"reason", kNotInFile}}));

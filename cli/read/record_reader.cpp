@@ -23,14 +23,16 @@ std::string text_in(const Json& json, const char* name) {
   return member == json.end() || member->is_null() ? "" : member->get<std::string>();
 }
 
+std::int64_t integer_of(const Json& value) {
+  if (value.is_string()) return std::strtoll(value.get_ref<const std::string&>().c_str(), nullptr, 10);
+  // Tools that hold numbers as doubles write large ones with an exponent.
+  if (value.is_number_float()) return static_cast<std::int64_t>(std::clamp(value.get<double>(), -9e18, 9e18));
+  return value.get<std::int64_t>();
+}
+
 std::int64_t integer_in(const Json& json, const char* name, std::int64_t otherwise) {
   const auto member = json.find(name);
-  if (member == json.end() || member->is_null()) return otherwise;
-  if (member->is_string()) return std::strtoll(member->get_ref<const std::string&>().c_str(), nullptr, 10);
-  // Tools that hold numbers as doubles write large ones with an exponent.
-  if (member->is_number_float())
-    return static_cast<std::int64_t>(std::clamp(member->get<double>(), -9e18, 9e18));
-  return member->get<std::int64_t>();
+  return member == json.end() || member->is_null() ? otherwise : integer_of(*member);
 }
 
 bool deliver_record(std::string_view text, RecordSink& sink) {

@@ -23,6 +23,9 @@ bool deliver_record(std::string_view text, RecordSink& sink);
 // that is, for the user, or nothing.
 std::string read_recording(const std::string& path, RecordSink& sink);
 
+// The library's own conversion is undefined for a number out of range.
+std::int64_t integer_of(const Json& value);
+
 // Members that may be absent. An integer may also be null, or a string because of its size.
 std::string text_in(const Json& json, const char* name);
 std::int64_t integer_in(const Json& json, const char* name, std::int64_t otherwise = 0);

@@ -17,7 +17,7 @@ ThreadDump thread_from(const Json& json, std::vector<Frame>& frames) {
   thread.state = text_in(json, "state");
   thread.state_detail = text_in(json, "state_detail");
   thread.daemon = json.value("daemon", false);
-  thread.priority = json.value("priority", 0);
+  thread.priority = static_cast<std::int32_t>(integer_in(json, "priority"));
   thread.is_virtual = json.value("virtual", false);
   if (json.contains("carrier")) thread.carrier = text_in(json, "carrier");
   thread.details_missing = json.value("details_missing", false);
@@ -32,7 +32,7 @@ ThreadDump thread_from(const Json& json, std::vector<Frame>& frames) {
                    integer_in(*wait, "owner_id"), text_in(*wait, "owner")};
   }
   for (const Json& held : json.value("monitors", Json::array()))
-    thread.monitors.push_back({held.value("frame", 0U), lock_from(held)});
+    thread.monitors.push_back({static_cast<std::uint32_t>(integer_in(held, "frame")), lock_from(held)});
   for (const Json& frame : json.at("frames")) {
     thread.frames.push_back(static_cast<std::uint32_t>(frames.size()));
     frames.push_back(frame_from(frame));
@@ -50,7 +50,7 @@ Frame frame_from(const Json& json) {
         kind == "native" ? Frame::Kind::Native : (kind == "gap" ? Frame::Kind::Gap : Frame::Kind::Stub);
   frame.name = text_in(json, "method") + text_in(json, "symbol") + text_in(json, "reason");
   frame.file = text_in(json, "file");
-  frame.line = json.value("line", 0);
+  frame.line = static_cast<std::int32_t>(integer_in(json, "line"));
   frame.class_name = text_in(json, "class");
   frame.mode = text_in(json, "mode");
   frame.approximate = json.value("approximate", false);

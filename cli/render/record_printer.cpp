@@ -87,8 +87,9 @@ void RecordPrinter::remember(const std::string& type, const Json& record) {
     Json& frame = frames_[integer_in(record, "id")] = record;
     for (const char* name : {"type", "time_us", "id"}) frame.erase(name);
   } else if (type == "stack") {
-    stacks_[integer_in(record, "id")] = {record.at("frames").get<std::vector<std::int64_t>>(),
-                                         text_in(record, "end")};
+    std::vector<std::int64_t> ids;
+    for (const Json& id : record.at("frames").get_ref<const Json::array_t&>()) ids.push_back(integer_of(id));
+    stacks_[integer_in(record, "id")] = {std::move(ids), text_in(record, "end")};
   }
 }
 
