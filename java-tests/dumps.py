@@ -1,5 +1,8 @@
 """Reading dump records."""
 
+# The function, start_thread, has a name only where the library's debug package is installed.
+THREAD_START = "libc.so.6"
+
 
 def thread_named(dump, name):
     (thread,) = [thread for thread in dump["threads"] if thread["name"] == name]
@@ -23,7 +26,7 @@ def java_frames(thread):
 
 
 def has_in_order(thread, *parts):
-    remaining = iter(labels(thread))
+    remaining = (f"{label(frame)} {frame.get('library', '')}" for frame in thread["frames"])
     return all(any(part in text for text in remaining) for part in parts)
 
 

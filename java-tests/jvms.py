@@ -35,7 +35,9 @@ def agent(options=""):
 
 
 def jar(name):
-    return next(path for root in ROOTS if (path := root / f"usr/share/java/{name}.jar").exists())
+    """A package that is only unpacked may lack the name without a version."""
+    patterns = (f"usr/share/java/{name}.jar", f"usr/share/java/{name}-[0-9]*.jar")
+    return next(path for pattern in patterns for root in ROOTS for path in root.glob(pattern))
 
 
 def class_path_with(name):

@@ -3,6 +3,7 @@ import os
 import random
 import resource
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -75,7 +76,9 @@ def test_beside_jfr_a_debugger_and_async_profiler(any_jdk, order):
         program.send("go")
         program.finish()
     assert "Splits.heavy" in str(collapsed("out.jsonl")) and read_records("out.jsonl", "call")
-    events = subprocess.check_output([any_jdk.tool("jfr"), "view", "hot-methods", "peer.jfr"], text=True)
+    events = subprocess.check_output(
+        [any_jdk.tool("jfr"), "print", "--events", "jdk.ExecutionSample", "peer.jfr"], text=True
+    )
     assert "Splits" in events and (not ASYNC_PROFILER or "Splits.heavy" in Path("peer.collapsed").read_text())
 
 
@@ -119,7 +122,7 @@ def test_nothing_is_sent_under_a_native_debugger(any_jdk):
     with any_jdk.start([agent()], "Splits", "hot", 100_000) as program:
         program.expect()
         program.send("go")
-        with Program(["/usr/bin/python3", "-c", tracer, str(program.pid)]) as debugger:
+        with Program([sys.executable, "-c", tracer, str(program.pid)]) as debugger:
             if debugger.process.stdout.readline() != b"0\n":
                 pytest.skip("this user may not trace its own processes")
             assert jstk_dump(program.pid)["via"] == "outside"

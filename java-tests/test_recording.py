@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from dumps import deadlocks, has_in_order, java_frames, labels, thread_named
+from dumps import THREAD_START, deadlocks, has_in_order, java_frames, labels, thread_named
 from jvms import AGENT, HERE, agent, await_records, read_records, wait_for
 from profiles import resolved
 
@@ -41,7 +41,7 @@ def test_dump_describes_every_thread(jdk):
         "deep": "depth_limit"
     }
     assert len(thread_named(dump, "deep")["frames"]) == 200
-    assert any(has_in_order(thread, "VMThread::run()", "start_thread") for thread in dump["threads"])
+    assert any(has_in_order(thread, "VMThread::run()", THREAD_START) for thread in dump["threads"])
     assert thread_named(dump, 'odd "\\\n\0\x1b[31m é 😀 \ufffd')["state"] == "WAITING"
     states = [thread_named(dump, name)["state"] for name in ("sleeper", "waiter", "bystander", "mixed")]
     assert states == ["TIMED_WAITING", "WAITING", "BLOCKED", "RUNNABLE"]
@@ -58,7 +58,7 @@ def test_dump_describes_every_thread(jdk):
         "Natives.callBack",
         "java.lang.Thread.run",
         "call_stub",
-        "start_thread",
+        THREAD_START,
     ), labels(mixed)
     (frame,) = [frame for frame in thread_named(dump, "waiter")["frames"] if frame.get("method") == "waitOn"]
     assert int(frame.pop("method_id"), 16) > 0
@@ -96,7 +96,7 @@ def test_threads_that_attach_and_detach_while_they_are_listed(jdk):
     for threads in (in_dumps, resolved("out.json", "sample")):
         visitors = [thread for thread in threads if "visitor" in (thread.get("name"), thread.get("thread"))]
         assert {thread["end"] for thread in visitors} == {"root"}
-        assert {has_in_order(thread, "LockSupport.parkNanos", "start_thread") for thread in visitors} == {True, False}
+        assert {has_in_order(thread, "LockSupport.parkNanos", THREAD_START) for thread in visitors} == {True, False}
 
 
 def test_events_and_the_order_of_records(jdk):
@@ -136,7 +136,7 @@ def test_every_way_out_ends_the_file(jdk, way, status):
     [
         (
             "Javac",
-            ["com.sun.tools.javac.main.JavaCompiler.compile", "java.lang.Thread.run", "call_stub", "start_thread"],
+            ["com.sun.tools.javac.main.JavaCompiler.compile", "java.lang.Thread.run", "call_stub", THREAD_START],
         ),
         (
             "Sqlite",
@@ -147,7 +147,7 @@ def test_every_way_out_ends_the_file(jdk, way, status):
                 "sqlite3_step",
                 "NativeDB.step",
                 "Sqlite.run",
-                "start_thread",
+                THREAD_START,
             ],
         ),
     ],

@@ -66,34 +66,36 @@ def test_signals(jdk, case):
 
 
 def test_thread_that_blocks_the_signal_is_an_error(any_jdk):
-    any_jdk.run([agent("out.json,dump=off")], "Signals", "blocked")
+    any_jdk.run([agent("out.json,dump=off,capture=signal")], "Signals", "blocked")
     assert stats()["failed_walks"] == {"signal_blocked": 1}
 
 
 def test_a_pause_of_the_whole_process_is_no_timeout(any_jdk):
-    any_jdk.run([agent("out.json,dump=off")], "Signals", "paused")
+    any_jdk.run([agent("out.json,dump=off,capture=signal")], "Signals", "paused")
     assert stats()["timeouts"] == 0 and stats()["jvm_fallbacks"] == {}
 
 
 def test_handler_installed_later_gets_no_signal_of_ours(any_jdk):
-    any_jdk.run([agent("out.json,dump=off")], "Signals", "laterHandler")
+    any_jdk.run([agent("out.json,dump=off,capture=signal")], "Signals", "laterHandler")
     assert stats()["signals"] >= 40 and stats()["jvm_fallbacks"] == {}
 
 
 @pytest.mark.parametrize("times", [1, 2])
 def test_foreign_trap_passes_a_chaining_handler_once(any_jdk, times):
-    result = any_jdk.run([agent(), f"-Dtimes={times}"], "Signals", "chainingHandler", status=-signal.SIGTRAP)
+    result = any_jdk.run(
+        [agent("capture=signal"), f"-Dtimes={times}"], "Signals", "chainingHandler", status=-signal.SIGTRAP
+    )
     assert result.stdout == "chained\n"
 
 
 def test_handler_that_insists_keeps_the_signal(any_jdk):
-    result = any_jdk.run([agent("out.json,dump=off")], "Signals", "insistentHandler")
+    result = any_jdk.run([agent("out.json,dump=off,capture=signal")], "Signals", "insistentHandler")
     assert stats()["jvm_fallbacks"] == {"signal_clash": 20}
     assert "choose another signal with signal=" in result.stderr
 
 
 def test_another_signal_avoids_the_clash(any_jdk):
-    any_jdk.run([agent("out.json,dump=off,signal=SIGPROF")], "Signals", "insistentHandler")
+    any_jdk.run([agent("out.json,dump=off,capture=signal,signal=SIGPROF")], "Signals", "insistentHandler")
     assert stats()["signals"] >= 40 and stats()["jvm_fallbacks"] == {}
 
 
