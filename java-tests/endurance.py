@@ -51,6 +51,7 @@ def end_at_random(jdk, chance):
         "SIGKILL": {-signal.SIGKILL},
     }
     way = chance.choice(list(statuses))
+    statuses["SIGTERM while booting"] = {1, 143}
     Path("ended.json").unlink(missing_ok=True)
     options = f"ended.json,{SAMPLING},dump=20ms,{TRACING},trace=jstk.test.Leaving.work,log=off"
     command = jdk.command(
@@ -66,6 +67,9 @@ def end_at_random(jdk, chance):
             said = jvm.communicate(timeout=TIMEOUT)[0]
         finally:
             jvm.kill()
+    # A JVM that is asked to end while it sets up its modules says this, also without an agent.
+    if way == "SIGTERM" and said.startswith("Error occurred during initialization of boot layer"):
+        way, said = "SIGTERM while booting", ""
     assert jvm.returncode in statuses[way] and said == "", (jdk.version, way, jvm.returncode, said)
     if jvm.returncode >= 0:
         assert read_records("ended.json")[-1]["type"] == "stats", (jdk.version, way)
