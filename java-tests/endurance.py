@@ -67,11 +67,11 @@ def end_at_random(jdk, chance):
             said = jvm.communicate(timeout=TIMEOUT)[0]
         finally:
             jvm.kill()
-    # A JVM that is asked to end while it sets up its modules says this, also without an agent.
+    # A JVM that is asked to end while it sets up its modules says this, also without an agent, and calls _exit.
     if way == "SIGTERM" and said.startswith("Error occurred during initialization of boot layer"):
         way, said = "SIGTERM while booting", ""
     assert jvm.returncode in statuses[way] and said == "", (jdk.version, way, jvm.returncode, said)
-    if jvm.returncode >= 0:
+    if jvm.returncode >= 0 and way != "SIGTERM while booting":
         assert read_records("ended.json")[-1]["type"] == "stats", (jdk.version, way)
     elif Path("ended.json").exists() and Path("ended.json").stat().st_size > 0:
         # A kill may cut a write short, which costs the last line and no more.
