@@ -67,8 +67,8 @@ def end_at_random(jdk, chance):
             said = jvm.communicate(timeout=TIMEOUT)[0]
         finally:
             jvm.kill()
-    # A JVM that is asked to end while it sets up its modules says this, also without an agent, and calls _exit.
-    if way == "SIGTERM" and said.startswith("Error occurred during initialization of boot layer"):
+    # A JVM that is asked to end while it boots says this, also without an agent, and calls _exit.
+    if way == "SIGTERM" and "Error occurred during initialization of" in said:
         way, said = "SIGTERM while booting", ""
     assert jvm.returncode in statuses[way] and said == "", (jdk.version, way, jvm.returncode, said)
     if jvm.returncode >= 0 and way != "SIGTERM while booting":
