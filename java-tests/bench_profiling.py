@@ -33,13 +33,13 @@ def cpu_seconds(pid):
     return time.clock_gettime((~pid << 3) | 2)
 
 
-def sampling(jdk, repeats=10):
+def sampling(jdk, repeats=15):
     """the CPU time that sampling adds to javac and Tomcat, beside async-profiler and JFR"""
     contenders = {"none": []}
     for interval in ("10ms", "1ms"):
-        contenders[f"jstk {interval}"] = [
-            f"load {jvms.AGENT} {o}" for o in (f"out.json,dump=off,events=none,cpu={interval}", "log=warn")
-        ]
+        for name, clock in (("jstk", "auto"), ("jstk, timer", "timer")):
+            sampled = f"out.json,dump=off,events=none,cpu={interval},cpuclock={clock}"
+            contenders[f"{name} {interval}"] = [f"load {jvms.AGENT} {options}" for options in (sampled, "log=warn")]
         contenders[f"async-profiler {interval}"] = [
             f"load {ASYNC_PROFILER} {options},quiet"
             for options in (f"start,event=cpu,interval={interval},file=out.jfr", "stop")
