@@ -122,7 +122,8 @@ def test_the_summary_comes_after_the_last_call(any_jdk):
         wait_for(lambda: '"busy"' in jstk("dump", program.pid, status=None).stdout)
         jstk("record", program.pid, "-d", "250ms", "--trace=jstk.test.Leaving.work", "--stacks=off", "-o", "out.json")
     kinds = [record["type"] for record in read_records("out.json")]
-    assert "call" in kinds and "call" not in kinds[kinds.index("summary") :]
+    summary_at = kinds.index("summary")
+    assert "call" in kinds and "call" not in kinds[summary_at:]
 
 
 def test_no_match_names_the_nearest(any_jdk):
