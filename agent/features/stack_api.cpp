@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/dump/retry.h"
 #include "core/walk/methods.h"
 #include "jvm/function_table.h"
 #include "output/log.h"
@@ -63,13 +64,14 @@ StackApi::Reading StackApi::read(Caller caller, jthread thread, std::uint64_t ne
     if (visible.is_usable && (visible.is_whole || visible.frames.size() >= needed)) {
       return {.capture = std::move(capture), .frames = visible.frames};
     }
+    // A carrier in mid-switch is tried again, since JDK 21's own function may give it an empty stack.
     if (end == WalkEnd::DepthLimit) {
       depth = std::max(depth * 8, kFirstDepth);
     } else if (end == WalkEnd::HeapMoving) {
       // Any call into the JVM returns only after the pause.
       jvmtiPhase phase{};
       caller.jvmti->GetPhase(&phase);
-    } else if (end != WalkEnd::Root || is_self) {
+    } else if (is_self || (end != WalkEnd::Root && !(is_passing(end) && visible_.has_virtual_threads()))) {
       break;
     }
   }

@@ -28,6 +28,8 @@ class VisibleFrames {
   [[nodiscard]] Visible select(std::span<const RawFrame> frames, const WalkResult& walk,
                                std::int64_t virtual_id) const;
 
+  [[nodiscard]] bool has_virtual_threads() const { return !transitions_.empty(); }
+
  private:
   // A method that runs while a virtual thread mounts or unmounts. What it calls is hidden.
   struct Transition {
