@@ -1,7 +1,8 @@
 """Reading dump records."""
+from pathlib import Path
 
-# The function, start_thread, has a name only where the library's debug package is installed.
-THREAD_START = "libc.so.6"
+# The function has a name only where the C library's debug package is installed.
+THREAD_START = "start_thread" if any(Path("/var/lib/dpkg/info").glob("libc6-dbg*.list")) else "libc.so.6"
 
 
 def thread_named(dump, name):
