@@ -17,6 +17,7 @@
 #include "capture/signal_stack.h"
 #include "dump/dump_builder.h"
 #include "model/formats.h"
+#include "model/set_aside_labels.h"
 #include "os/loader_locks.h"
 #include "os/own_file.h"
 #include "os/spare_descriptors.h"
@@ -38,13 +39,8 @@ std::mutex creation_mutex;
 // Where jstk.jar has set a label of the same key, that holds.
 void add_method_labels(const MethodLabels& labels, Dump& dump) {
   std::array<char, MethodLabels::kRoom> texts{};
-  for (ThreadDump& thread : dump.threads) {
-    for (auto& label : decode_labels({texts.data(), labels.copy(thread.id, texts)})) {
-      if (std::none_of(thread.labels.begin(), thread.labels.end(),
-                       [&](const auto& own) { return own.first == label.first; }))
-        thread.labels.push_back(std::move(label));
-    }
-  }
+  for (ThreadDump& thread : dump.threads)
+    thread.labels = decode_labels({texts.data(), labels.copy(thread.id, texts)}, thread.labels);
 }
 
 void tell_of_missing_jvmti(Recording& recording) {

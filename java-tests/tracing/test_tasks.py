@@ -65,6 +65,12 @@ def test_scope_that_another_thread_closes_takes_no_other_label(any_jdk):
     assert wrong_labels() == (61, [])
 
 
+def test_thread_sets_its_labels_aside_for_the_task_of_another(any_jdk):
+    with recorded(any_jdk, "--tasks", STEP) as jvm:
+        jvm.ask("help")
+    assert wrong_labels() == (3, [])
+
+
 def test_entry_paths_have_the_value_from_before_the_call(any_jdk):
     paths = ["--show=entry.arg0.state", "--show=arg0.state", "--when=entry.arg0.state >= 2"]
     with recorded(any_jdk, "--trace=jstk.test.Tasks.ship", *paths) as jvm:

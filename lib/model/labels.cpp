@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/set_aside_labels.h"
 
 namespace jstk {
 namespace {
+
+constexpr const char* kNoteKey = "\2";
 
 std::string take_text(std::string_view& texts) {
   const auto form = static_cast<std::uint8_t>(texts[1]);
@@ -17,19 +20,49 @@ std::string take_text(std::string_view& texts) {
          (form >= label_text::Cut ? "\u2026" : "");
 }
 
-}  // namespace
-
-Labels decode_labels(std::string_view texts) {
+Labels every_label_in(std::string_view texts) {
   Labels labels;
   while (texts.size() >= label_text::kHeadSize) {
     std::string key = take_text(texts);
     if (texts.size() < label_text::kHeadSize) break;
-    std::erase_if(labels, [&](const auto& earlier) { return earlier.first == key; });
     labels.emplace_back(std::move(key), take_text(texts));
-    if (labels.back().first == label_text::kCallKey) labels.pop_back();
   }
   return labels;
 }
+
+std::string fingerprint_of(const Labels::value_type& label) {
+  return std::to_string(
+      static_cast<std::uint32_t>(std::hash<std::string>()(label.first + "=" + label.second)));
+}
+
+}  // namespace
+
+std::string notes_to_set_aside(std::string_view texts) {
+  std::string notes;
+  for (const auto& label : every_label_in(texts)) notes += encode_label(kNoteKey, fingerprint_of(label));
+  return notes;
+}
+
+Labels decode_labels(std::string_view texts, const Labels& later) {
+  Labels all = every_label_in(texts);
+  all.insert(all.end(), later.begin(), later.end());
+  Labels labels;
+  std::vector<std::string> notes;
+  for (auto& label : all) {
+    const auto note = notes.empty() ? notes.end() : std::ranges::find(notes, fingerprint_of(label));
+    if (note != notes.end()) {
+      notes.erase(note);
+    } else if (label.first == kNoteKey) {
+      notes.push_back(std::move(label.second));
+    } else if (label.first != label_text::kCallKey) {
+      std::erase_if(labels, [&](const auto& earlier) { return earlier.first == label.first; });
+      labels.push_back(std::move(label));
+    }
+  }
+  return labels;
+}
+
+Labels decode_labels(std::string_view texts) { return decode_labels(texts, {}); }
 
 std::string encode_label(const std::string& key, std::string_view value) {
   std::size_t size = std::min(value.size(), label_text::kMaxValueLength);

@@ -7,6 +7,7 @@
 #include "libraries/fork_join.h"
 #include "libraries/jdk_executors.h"
 #include "libraries/task_sites.h"
+#include "model/set_aside_labels.h"
 #include "recording/sampling.h"
 #include "runtime/jvm_resources.h"
 #include "sources/trace/call_recorder.h"
@@ -100,7 +101,9 @@ class TaskStep {
       with_follower([&](TaskFollower& follower) { follower.note_start(jni_, *handover); });
 
     TaskToken token{.listed = handover ? handover->listed : 0};
-    const std::string_view texts = handover ? std::string_view(handover->labels) : "";
+    std::string_view texts = handover ? std::string_view(handover->labels) : "";
+    std::string with_notes = notes_for_own_labels();
+    if (!with_notes.empty()) texts = with_notes.insert(0, texts);
     MethodLabels& labels = *MethodLabels::instance.load(std::memory_order_relaxed);
     if (const std::int64_t id = own_id();
         id != 0 && (!texts.empty() || (is_other_work && labels.has_any(id)))) {
@@ -164,6 +167,17 @@ class TaskStep {
   bool may_have_labels() {
     return is_jar_loaded.load(std::memory_order_relaxed) ||
            (traffic_.methods_set_labels && MethodLabels::instance.load()->has_any(own_id()));
+  }
+
+  // Empty unless the thread has labels from the jar, as one has that helps a pool while it waits.
+  std::string notes_for_own_labels() {
+    if (!is_jar_loaded.load(std::memory_order_relaxed)) return {};
+    ThreadLabel thread;
+    if (!with_retries([&] { return read_java_label(*traffic_.vm, java_thread(), true, thread); })) return {};
+    id_ = thread.id;
+    if (thread.labels_size == 0) return {};
+    std::array<char, MethodLabels::kRoom> of_methods{};
+    return notes_to_set_aside(thread.labels().substr(MethodLabels::instance.load()->copy(id_, of_methods)));
   }
 
   static void with_follower(const auto& action) {

@@ -12,6 +12,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -124,6 +126,31 @@ public final class Tasks {
     DONE.acquire(30 * routes.size());
   }
 
+  /** The pool's only worker has a label of its own, and runs the tasks of other requests while it waits. */
+  @SuppressWarnings("try")
+  private static void help() throws Exception {
+    ForkJoinPool pool = new ForkJoinPool(1);
+    Semaphore begun = new Semaphore(0);
+    Semaphore queued = new Semaphore(0);
+    Future<?> helper = pool.submit(() -> {
+      try (Jstk.Scope scope = Jstk.label("request", "own")) {
+        begun.release();
+        queued.acquireUninterruptibly();
+        ForkJoinTask.helpQuiesce();
+        step("helper", "own");
+      }
+    });
+    begun.acquire();
+    for (String request : new String[] {"other", "own"}) {
+      try (Jstk.Scope scope = Jstk.label("request", request)) {
+        pool.execute(() -> step("helped", request));
+      }
+    }
+    queued.release();
+    helper.get();
+    DONE.acquire(3);
+  }
+
   /** Returns the nanoseconds that its tasks have waited. */
   private static long queueUp() throws InterruptedException {
     AtomicLong waited = new AtomicLong();
@@ -196,6 +223,7 @@ public final class Tasks {
     for (String order; (order = Support.ready()) != null;) {
       if (order.equals("travel")) travel(routes);
       if (order.equals("queue")) System.out.println(queueUp());
+      if (order.equals("help")) help();
       if (order.equals("call")) checkOut();
       if (order.equals("backlog")) keepBacklog();
       if (order.equals("elsewhere")) closeElsewhere();
