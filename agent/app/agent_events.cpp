@@ -102,8 +102,13 @@ void Agent::update_events(JNIEnv* jni, bool is_launch) {
   if (exiting_) return;
   // A recording that ends from here on is still to be undone.
   has_events_on_ = true;
-  const JvmAccess access{java_vm_,  jni,       jvmti_,
-                         *handles_, is_launch, had_jvmti_at_launch_ || vm_.facts().always_knows_dependencies};
+  const JvmAccess access{java_vm_,
+                         jni,
+                         jvmti_,
+                         *handles_,
+                         is_launch,
+                         had_jvmti_at_launch_ || vm_.facts().always_knows_dependencies,
+                         [this] { update_events_soon(); }};
   std::vector<std::shared_ptr<Recording>> recordings;
   {
     const std::lock_guard inner(mutex_);
@@ -119,6 +124,7 @@ void Agent::update_events(JNIEnv* jni, bool is_launch) {
   for (const auto& recording : recordings) {
     recording->start_sources(engine()->jvm, engine()->capturer);
     recording->connect_sources(access);
+    recording->let_sources_catch_up(access);
   }
   perf_files_.update(java_vm_, options_, recordings);
   const std::lock_guard inner(mutex_);

@@ -91,6 +91,11 @@ void Recording::connect_sources(const JvmAccess& jvm) {
   start_counting();
 }
 
+void Recording::let_sources_catch_up(const JvmAccess& jvm) {
+  if (!is_connected_) return;
+  for (const auto& source : started_) run_logged([&] { source->catch_up(jvm); });
+}
+
 void Recording::start_counting() {
   const std::lock_guard lock(mutex_);
   connected_at_ = std::min(connected_at_, Clock::now());

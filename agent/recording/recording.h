@@ -39,6 +39,7 @@ class Recording {
   // Each does its work once. The caller of the last two is attached to the JVM, and is their only one.
   void start_sources(JvmView& jvm, Capturer& capturer);
   void connect_sources(const JvmAccess& jvm);
+  void let_sources_catch_up(const JvmAccess& jvm);
   void disconnect_sources(const JvmAccess& jvm);
   // The duration of a trace no longer waits for the sources to connect.
   void start_counting();

@@ -3,6 +3,8 @@
 
 #include <jni.h>
 
+#include <functional>
+
 #include "capture/capturer.h"
 #include "recording/event_stream.h"
 #include "runtime/thread_handles.h"
@@ -28,9 +30,11 @@ struct JvmAccess {
   bool is_launch;
   // The compilers have noted which code depends on which class.
   bool knows_dependencies;
+  // Any thread may call this. One of the agent's then calls each source's `catch_up`.
+  std::function<void()> ask_to_catch_up;
 };
 
-// Each function is called at most once. `start` comes first and `disconnect` last, but a stuck JVM can hold
+// Most functions are called at most once. `start` comes first and `disconnect` last, but a stuck JVM can hold
 // `connect` up until after `finish`.
 class Source : public std::enable_shared_from_this<Source> {
  public:
@@ -47,6 +51,8 @@ class Source : public std::enable_shared_from_this<Source> {
   // An Error from the first becomes a notice. The second undoes all that the first did to the JVM.
   virtual void connect(const JvmAccess& /*jvm*/) {}
   virtual void disconnect(const JvmAccess& /*jvm*/) {}
+  // Any number of times between those two, for what a thread of the application could not do.
+  virtual void catch_up(const JvmAccess& /*jvm*/) {}
 
  protected:
   template <typename Self>

@@ -1,9 +1,10 @@
 """show=, when=, patterns that name an interface, and calltree."""
 import re
+import zipfile
 
 import pytest
 
-from jvms import PROJECT, agent, await_records, jstk, read_records
+from jvms import PROJECT, agent, await_records, jstk, read_records, wait_for
 
 CHECKS = ["-Xverify:all", "-Xcheck:jni"]
 
@@ -88,6 +89,20 @@ def test_bad_paths(option, message):
 def test_interface_means_its_implementations_from_their_first_call(jdk, when):
     calls = trace(jdk, "trace=jstk.test.Orders$Store.save,show=this.path", "save", when, ["6"])
     assert [(call["class"][17:], call["values"]["this.path"]) for call in calls] == [("Disk", "/disk"), ("Cloud", "/cloud")]
+
+
+@pytest.mark.usually("jdk11")
+def test_implementation_that_loads_inside_another_agents_change_is_counted_as_late(jdk):
+    with zipfile.ZipFile("meddler.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: jstk.test.Meddler\nCan-Retransform-Classes: true\n")
+    tracing = agent("out.json,dump=off,events=none,trace=jstk.test.Orders$Store.save")
+    with jdk.start(["-javaagent:meddler.jar", tracing], "Orders") as program:
+        program.expect()
+        assert program.ask("meddle") == ["2"]
+        # No further class loads, so the agent has to catch up by itself.
+        wait_for(lambda: program.ask("cloud") == [] and read_records("out.json", "call"))
+        program.finish()
+    assert read_records("out.json")[-1]["late_classes"] == 1 and "Orders$Cloud loaded while" in notices()[0]
 
 
 def shape_of(node):

@@ -264,6 +264,15 @@ void MethodMatcher::report_failure(const std::string& subject, const std::string
                                       (failures_ == kMostTold ? "; further cases are only counted" : ""));
 }
 
+void MethodMatcher::report_late(const std::string& class_name) {
+  const std::lock_guard lock(mutex_);
+  // Until then, the trace has not begun.
+  if (!tells_first_matches_ || ++late_classes_ > 1) return;
+  stream_->notify(LogLevel::Warn, class_name +
+                                      " loaded while other classes were being changed, so its first calls "
+                                      "may be missing; late_classes counts such cases");
+}
+
 void MethodMatcher::report_so_far(LogLevel level_for_none) {
   const std::lock_guard lock(mutex_);
   tells_first_matches_ = true;
@@ -286,6 +295,7 @@ std::set<std::int32_t> MethodMatcher::finish(Counts& totals) {
     stream_->notify(LogLevel::Error, "none of the methods that match could be traced");
   totals.emplace_back("traced_methods", sites_.size());
   totals.emplace_back("untraceable_methods", failures_ + natives_.size());
+  if (late_classes_ != 0) totals.emplace_back("late_classes", late_classes_);
   return sites_;
 }
 

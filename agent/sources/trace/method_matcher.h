@@ -37,6 +37,8 @@ class MethodMatcher {
                       const std::function<void(std::int32_t, SiteRole)>& on_site);
   [[nodiscard]] bool has_rewritten(const std::string& class_name);
   void report_failure(const std::string& subject, const std::string& reason);
+  // Its code may run before it is changed.
+  void report_late(const std::string& class_name);
 
   // Once the classes that were loaded have been seen. From then on, a pattern's first match is told at once.
   void report_so_far(LogLevel level_for_none);
@@ -64,6 +66,7 @@ class MethodMatcher {
   std::set<std::int32_t> sites_;
   std::set<std::string> classes_;
   std::uint64_t failures_ = 0;
+  std::uint64_t late_classes_ = 0;
   // Hashes of their names.
   std::set<std::size_t> natives_;
   bool tells_first_matches_ = false;

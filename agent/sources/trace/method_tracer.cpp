@@ -70,6 +70,10 @@ class MethodTracer : public Source {
     matcher_->report_so_far(jvm.is_launch ? LogLevel::Off : LogLevel::Warn);
   }
 
+  void catch_up(const JvmAccess& jvm) override {
+    if (is_rewriting_ && matcher_->families().has_news()) change_in_turn(jvm, {}, true);
+  }
+
   void finish(Counts& totals) override {
     is_rewriting_ = false;
     if (!is_tracing_.exchange(false)) return;
@@ -190,8 +194,13 @@ class MethodTracer : public Source {
     const bool may_change = !is_inside_instrumentation(jvmti_.get(), jni);
     try {
       if (!may_change || !change_in_turn(jvm, is_behind ? std::span(&klass, 1) : std::span<jclass>(), true)) {
+        if (is_behind && has_match(klass, name)) matcher_->report_late(name);
         families.note_news();
-        if (may_change) change_in_turn(jvm, {}, true);
+        if (may_change) {
+          change_in_turn(jvm, {}, true);
+        } else {
+          jvm.ask_to_catch_up();
+        }
       }
     } catch (const Error& error) {
       matcher_->report_failure(name, error.what());

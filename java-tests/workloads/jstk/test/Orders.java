@@ -192,7 +192,7 @@ final class Orders {
   }
 
   @SuppressWarnings("unchecked")
-  private static Store<String> loadLate() throws ReflectiveOperationException {
+  static Store<String> loadLate() throws ReflectiveOperationException {
     return (Store<String>) Class.forName("jstk.test.Orders$Cloud").getDeclaredConstructor().newInstance();
   }
 
@@ -210,6 +210,8 @@ final class Orders {
       boolean byJar = line.contains("jar");
       if (line.equals("place")) placeAll();
       if (line.equals("save")) System.out.println(disk.save("a") + loadLate().save("b") + new Stranger().save("c"));
+      if (line.equals("cloud")) loadLate().save("c");
+      if (line.equals("meddle")) Meddler.meddle();
       if (line.equals("checkout")) System.out.println(new Till().checkout(disk));
       if (line.startsWith("work")) workInTurns(byJar, line.contains("virtual"));
       if (line.startsWith("deadlock")) deadlock(byJar);
