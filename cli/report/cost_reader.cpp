@@ -4,6 +4,7 @@
 
 #include "base/name_patterns.h"
 #include "formats/read/foreign_text.h"
+#include "libraries/costly_objects.h"
 #include "libraries/libraries.h"
 
 namespace jstk {
@@ -203,6 +204,14 @@ void CostReader::add_pause(Fields record, bool is_collection) {
     add({Cause::Kind::Pause, "", operation, collects ? "gc" : "operation"}, spell);
 }
 
+SetUpCost* CostReader::set_up_in(std::uint32_t stack) {
+  for (std::uint32_t node = stack; node != 0 && times_->has_waits; node = tree_.caller_of(node)) {
+    if (const char* object = costly_object_of(tree_.name_of(tree_.frame_of(node))))
+      return &times_->set_ups[object];
+  }
+  return nullptr;
+}
+
 void CostReader::end_run(Run& run) {
   if (run.cost != nullptr && run.spell.length_ns >= kLongSpellNs)
     TimeCosts::add_spell(*run.cost, run.spell, 1);
@@ -214,11 +223,15 @@ void CostReader::add_sample(Fields record) {
   const ReadStack stack = stacks_.stack_of(record);
   const Spell spell = spell_in(record);
   const auto [known, is_new] = cpu_costs_.try_emplace(stack.node);
-  if (is_new) known->second.cost = cost_at({Cause::Kind::Cpu}, stack, record);
+  if (is_new) known->second = {cost_at({Cause::Kind::Cpu}, stack, record), 0, set_up_in(stack.node)};
   Cost* const place = known->second.cost;
   if (place == nullptr) return;
   ++known->second.count;
   times_->add(*place, {spell.from_us}, spell.length_ns, 1);
+  if (SetUpCost* set_up = known->second.set_up; set_up != nullptr && set_up->ns < INT64_MAX / 64) {
+    set_up->ns += spell.length_ns;
+    set_up->seconds.insert(spell.from_us / 1000000);
+  }
 
   // A thread that runs on has its next sample within a few intervals.
   if (runs_.size() == kMostThreads) complete();

@@ -33,6 +33,7 @@ class CostReader {
   struct Samples {
     Cost* cost = nullptr;
     std::int64_t count = 0;
+    SetUpCost* set_up = nullptr;
   };
 
   Cost* cost_at(Cause cause, const ReadStack& stack, Fields record);
@@ -40,6 +41,7 @@ class CostReader {
   void add_queued(Fields record);
   void add_pause(Fields record, bool is_collection);
   void add_sample(Fields record);
+  SetUpCost* set_up_in(std::uint32_t stack);
   static void end_run(Run& run);
   void find_hot_spots();
 

@@ -105,6 +105,7 @@ void RecordedFindings::add_times(const JvmIdentity& jvm, const TimeCosts& times)
   const Evidence evidence{.memory = memory == memory_.end() ? nullptr : &memory->second, .times = &times};
   Findings findings = apply_rules(evidence);
   std::erase_if(findings.all, [](const Finding& finding) { return rests_on(finding, Need::Memory); });
+  std::ranges::for_each(findings.all, date_by_spells);
   for (FindingRecord& finding : describe_findings(findings, evidence)) {
     if (finding.to_us == 0) std::tie(finding.from_us, finding.to_us) = std::pair(times.from_us, times.to_us);
     close(std::move(finding));

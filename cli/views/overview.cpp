@@ -131,6 +131,8 @@ void write_usual_work(Output& out, const Activities& seen, const TimeCosts* time
                      (times == nullptr || is_running(row->example()) ? "" : waits_text(*times, *row)))
         << "\n";
   }
+  if (const std::size_t shown = std::min(rows.size(), kMaxRows); shown != 0 && seen.all.size() > shown)
+    out << fmt::format("Rarer activities are left out: {}.\n", seen.all.size() - shown);
 }
 
 void write_pools(Output& out, const Dump& dump) {

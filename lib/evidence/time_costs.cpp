@@ -71,7 +71,6 @@ void TimeCosts::add(Cost& cost, Spell spell, std::int64_t lost_ns, std::int64_t 
 }
 
 void TimeCosts::add_spell(Cost& cost, Spell spell, std::int64_t count) {
-  constexpr std::size_t kMostSpells = 4000;
   constexpr std::int64_t kRoundingUs = 1000;
   const auto earlier =
       count != 0 ? cost.spells.end() : std::ranges::find_if(cost.spells, [&](const Spell& other) {

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -92,9 +93,17 @@ struct Cost {
   [[nodiscard]] double share_ending_with(const Cost& other) const;
 };
 
+// The CPU time that goes to setting up one kind of costly object.
+struct SetUpCost {
+  std::int64_t ns = 0;
+  // In which it was seen.
+  std::set<std::int64_t> seconds;
+};
+
 class TimeCosts {
  public:
   static constexpr std::int64_t kSlotUs = 5000000;
+  static constexpr std::size_t kMostSpells = 4000;
 
   // Null if there are too many causes already.
   Cost* cost_of(const Cause& cause);
@@ -108,6 +117,8 @@ class TimeCosts {
   [[nodiscard]] std::int64_t total_ns(Cause::Kind kind) const;
 
   std::map<Cause, Cost> all;
+  // By the object's class. Only of a recording with `waits`.
+  std::map<std::string, SetUpCost> set_ups;
   std::int64_t from_us = INT64_MAX / 2000;
   std::int64_t to_us = 0;
   // Calm time in between, whose records have not been read.

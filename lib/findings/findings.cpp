@@ -24,6 +24,19 @@ void put_causes_first(std::vector<Finding>& findings) {
   }
 }
 
+// Between two of its waits, it shows no loop. The next reading tells whether it has left that.
+bool has_caught_a_poller_awake(const DumpSeries& dumps) {
+  const auto polls = [](const ThreadDump& /*then*/, const StackSummary& stack) {
+    return stack.poll != CallSite::Loop::None && !stack.is_idle();
+  };
+  for (std::uint32_t i = 0; i < dumps.thread_count(); ++i) {
+    if (dumps.stack(i).poll == CallSite::Loop::None &&
+        dumps.count_readings(i, polls) + 1 == DumpSeries::kUsualLength)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool rests_on(const Finding& finding, Need need) {
@@ -35,11 +48,20 @@ bool rests_on(const Finding& finding, Need need) {
 }
 
 bool needs_longer_watch(const DumpSeries& dumps) {
+  if (has_caught_a_poller_awake(dumps)) return true;
   if (dumps.watched_ns() >= Stalls::kUsualLeastNs) return false;
   const Findings now = apply_rules({&dumps});
   const std::vector<bool> named = now.named(dumps);
   const Findings later = apply_rules({.dumps = &dumps, .least_ns = dumps.watched_ns()});
   return later.all.size() > now.all.size() || later.named(dumps) != named;
+}
+
+void date_by_spells(Finding& finding) {
+  const auto* spike = finding.as<Spike>();
+  // Past their limit, only the first spells are kept.
+  if (spike == nullptr || spike->cost->spells.size() == TimeCosts::kMostSpells) return;
+  finding.from_us = std::ranges::min(spike->cost->spells, {}, &Spell::from_us).from_us;
+  finding.to_us = std::ranges::max(spike->cost->spells, {}, &Spell::to_us).to_us();
 }
 
 Findings apply_rules(const Evidence& evidence) {

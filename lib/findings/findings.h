@@ -74,5 +74,7 @@ Findings apply_rules(const Evidence& evidence);
 bool rests_on(const Finding& finding, Need need);
 // Whether some wait or loop would be a finding if it went on.
 bool needs_longer_watch(const DumpSeries& dumps);
+// Of a spike, which may fill only a little of a recording.
+void date_by_spells(Finding& finding);
 
 }  // namespace jstk

@@ -114,20 +114,23 @@ class Analysis {
     return kManyPlaces;
   }
 
-  // Of what a group's main parts keep, a loader, or else the last class that is not the JDK's.
+  // Of what a group's main parts keep, a loader and its largest class, or else the last class that is not the
+  // JDK's.
   [[nodiscard]] std::string telling_class_below(std::uint32_t number) const {
     std::string found;
+    std::string loader;
     while ((number = tree_.main_part_of(number)) != 0) {
-      if (source_.types[group(number).type].is_loader) return class_of(number);
+      if (loader.empty() && source_.types[group(number).type].is_loader) loader = class_of(number);
       if (const std::string mirrored = source_.mirrored_by(graph_.nodes[group(number).example].key);
           !mirrored.empty()) {
+        if (!loader.empty()) return loader.append(" with the class ").append(mirrored);
         found = "the class " + mirrored;
       } else if (is_telling(class_of(number)) && !found.starts_with("the class ") &&
                  class_of(number).find("$$Lambda") == std::string::npos) {
         found = class_of(number);
       }
     }
-    return found;
+    return loader.empty() ? found : loader;
   }
 
   // The mean over some of a group's objects.

@@ -41,7 +41,7 @@ std::string holder_text(const HeapHolder& holder, const HeapReport& heap) {
                     ", hold ") +
          size_text(holder.retained_bytes) + ", " + percent_text(share) + " of the live heap" +
          content_text(holder) +
-         (holder.owners.empty() ? "" : ". The path ends in " + join(holder.owners, ", inside "));
+         (holder.owners.empty() ? "" : ". It is part of " + join(holder.owners, ", inside "));
 }
 
 }  // namespace jstk

@@ -32,7 +32,10 @@ inline Words words_for(const EmptyConnectionPool& empty, const Finding& finding,
             "A thread that takes a second connection while it has one can deadlock the pool. Use the first, "
             "or close it before"};
   if (finding.culprits.empty())
-    return {"Exhausted", summary + ". No other thread is using a connection",
+    return {"Exhausted",
+            summary + (empty.is_read ? ". No other thread is using a connection"
+                                     : ". No other thread is using a connection, so either they have leaked, "
+                                       "or the waiting threads have them"),
             "Look for a path, such as an exception, that does not close its connection, and for code that "
             "takes a second while it has one"};
   return {"Exhausted",

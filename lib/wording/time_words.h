@@ -264,7 +264,6 @@ inline Words words_for(const LongPause& pause, const Finding& /*finding*/, const
           (longest == 0 ? "" : ", for up to " + duration_text(longest)) + ". That is " +
           share_text(cost.ns, evidence.times->span_ns()) + " of the time",
       advice_for_cause(*pause.cause), std::vector<std::string>()};
-  words.places->clear();
   const bool is_humongous = why.find("Humongous") != std::string::npos;
   if (!caller.empty() && (pause.cause->means == "reach" || is_humongous || why == "System.gc()" ||
                           why.starts_with("Metadata"))) {
@@ -311,6 +310,11 @@ inline Words words_for(const BusyCpu& busy, const Finding& /*finding*/, const Ev
     words.places->push_back(cause->place);
   }
   if (words.places->size() == 1) words.summary += caller_text(*busy.places[0].first, *busy.places[0].second);
+  if (busy.set_up != nullptr) {
+    words.summary += ". In all, " + share_text(busy.set_up->second.ns, total) + " goes to setting up one " +
+                     busy.set_up->first + " after another";
+    words.advice = "Make that " + busy.set_up->first + " once, and keep it. " + words.advice;
+  }
   if (busy.demand * static_cast<double>(evidence.times->span_ns()) > 1.2 * static_cast<double>(total))
     words.summary +=
         ". It would use " + percent_text(busy.demand) + ", but other processes or a quota leave it no more";

@@ -17,6 +17,13 @@ TEST_CASE_METHOD(WrittenTimes,
   CHECK(judge() == Kinds{"spike", "spike"});
 }
 
+TEST_CASE_METHOD(WrittenTimes, "spikes are dated from the first to the last") {
+  repeat(search, 400, 2000, 10, 15);
+  Finding spike = apply_rules({.times = &times}).all.at(0);
+  date_by_spells(spike);
+  CHECK(std::pair(spike.from_us, spike.to_us) == std::pair<std::int64_t, std::int64_t>(10000000, 14400000));
+}
+
 TEST_CASE_METHOD(WrittenTimes,
                  "a long task is no spike if a thread in the background is there to wait for it") {
   repeat(search, 1500, 2000);

@@ -25,6 +25,31 @@ TEST_CASE_METHOD(WrittenJvm, "a read in a service's loop is stuck only if it fol
   CHECK(watch(running(0)).empty());
 }
 
+TEST_CASE_METHOD(WrittenJvm, "a reading that catches a poller awake does not end the watch") {
+  sleeping("starter", "shop.Cache.await java.lang.Thread.run");
+  set_site("shop.Cache.await", {.innermost = CallSite::Loop::Guard, .outermost = CallSite::Loop::Guard});
+  DumpSeries dumps;
+  const auto goes_on_after = [&](bool is_awake) {
+    dump.time_us += 333333;
+    dump.threads[0].cpu_time_ns += 100000;
+    Dump reading = dump;
+    if (ThreadDump& starter = reading.threads[0]; is_awake) {
+      starter.state = "RUNNABLE";
+      starter.state_detail = starter.system_call = "";
+      starter.frames.erase(starter.frames.begin());
+      reading.frames[starter.frames[0]].site = {};
+    }
+    dumps.add(std::move(reading));
+    return needs_longer_watch(dumps);
+  };
+  for (std::size_t i = 1; i < DumpSeries::kUsualLength; ++i) goes_on_after(false);
+  CHECK(goes_on_after(true));
+  CHECK(goes_on_after(false));
+  CHECK(goes_on_after(false));
+  goes_on_after(true);
+  CHECK_FALSE(goes_on_after(true));
+}
+
 TEST_CASE_METHOD(WrittenJvm, "a wait is followed to the thread that could end it") {
   parked("producer", "java.util.concurrent.ArrayBlockingQueue.put shop.Log.add").providers = {{2, true}};
   reading("consumer", "shop.Log.send");
