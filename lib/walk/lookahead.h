@@ -89,7 +89,7 @@ class Lookahead {
         }
       }
     }
-    return std::nullopt;
+    return idiom::frame_pointer_before_leave(memory_, start);
   }
 
  private:

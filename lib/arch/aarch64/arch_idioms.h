@@ -3,6 +3,7 @@
 
 #include "arch_decode.h"
 #include "arch_leaf_caller.h"
+#include "arch_model.h"
 #include "base/memory.h"
 
 namespace jstk::idiom {
@@ -71,6 +72,12 @@ inline bool jumps_into_loop(const Instruction& jump) {
   return jump.preparation == Preparation::ComputedTarget;
 }
 inline bool jumps_far(const Instruction& jump) { return jump.preparation == Preparation::BuiltTarget; }
+
+// There is no such instruction.
+template <Memory M>
+MaybeWord frame_pointer_before_leave(M& /*memory*/, const Registers& /*registers*/) {
+  return std::nullopt;
+}
 
 // The kernel does not show a sleeping thread's link register.
 template <Memory M>

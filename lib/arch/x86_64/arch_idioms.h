@@ -1,8 +1,7 @@
 // What single instructions mean in the code of HotSpot and of C compilers. Safe in a signal handler.
 #pragma once
 
-#include "arch_decode.h"
-#include "base/memory.h"
+#include "arch_machine.h"
 
 namespace jstk::idiom {
 
@@ -58,6 +57,35 @@ inline bool jumps_far(const Instruction& jump) { return jump.rm == R10; }
 template <Memory M>
 bool recover_return_address(M& /*memory*/, Registers& /*registers*/) {
   return false;
+}
+
+// The frame pointer of a short function that runs straight from its prologue to the present call, and then
+// does `leave`. Such a way out uses the frame pointer, so only the way in tells where that is.
+template <Memory M>
+MaybeWord frame_pointer_before_leave(M& memory, const Registers& registers) {
+  constexpr Address kMaxLength = 64;
+  const Address end = registers.pc;
+  if (!removes_frame(instruction_at(memory, end))) return std::nullopt;
+  for (Address start = end - 1; end - start <= kMaxLength; --start) {
+    Instruction in = instruction_at(memory, start);
+    if (!in.is(0x89) || !in.wide || in.has_memory_operand || in.reg != Rsp || in.rm != Rbp) continue;
+    Address fp = registers.sp();
+    Address pc = start + in.length;
+    for (; pc < end; pc += in.length) {
+      in = instruction_at(memory, pc);
+      const bool is_move = in.is(0x89) || in.is(0x8b) || in.is(0x8d) || in.is(0xc7) || in.is(0x31) ||
+                           (in.map == 0 && (in.opcode & 0xf8U) == 0xb8);
+      if ((in.is(0x81) || in.is(0x83)) && in.extension() == 5 && in.wide && !in.has_memory_operand &&
+          in.rm == Rsp) {
+        fp += in.immediate;
+      } else if (flow_of(in) != Flow::Call &&
+                 (!is_move || (written_registers(in) & (1U << Rsp | 1U << Rbp)) != 0)) {
+        return std::nullopt;
+      }
+    }
+    return pc == end ? MaybeWord(fp) : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 }  // namespace jstk::idiom

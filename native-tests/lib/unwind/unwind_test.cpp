@@ -91,6 +91,19 @@ TEST_CASE(
   CHECK(Lookahead<SourceMemory>(memory, context->layout, context->hints, scratch, 0)
             .find_frame_pointer(registers) == registers.sp() + 48);
 }
+
+TEST_CASE("a sleeper's frame pointer is found from a straight way in, but not past an alloca") {
+  OwnMemory own;
+  SourceMemory memory(own);
+  // push rbp; mov rbp, rsp; sub rsp, 16; lea rdi, [rbp - 16]; call; leave; ret
+  std::array<std::uint8_t, 48> code = {0x55, 0x48, 0x89, 0xe5, 0x48, 0x83, 0xec, 16,   0x48, 0x8d,
+                                       0x7d, 0xf0, 0xe8, 0,    0,    0,    0,    0xc9, 0xc3};
+  const Registers registers = Registers::at(reinterpret_cast<Address>(&code[17]), 0x1000);
+  CHECK(idiom::frame_pointer_before_leave(memory, registers) == 0x1010);
+  // sub rsp, rdi; nop
+  std::ranges::copy(std::array<std::uint8_t, 4>{0x48, 0x29, 0xfc, 0x90}, &code[8]);
+  CHECK_FALSE(idiom::frame_pointer_before_leave(memory, registers));
+}
 #endif
 
 TEST_CASE("native frames get demangled names, and none where no symbol covers them") {
