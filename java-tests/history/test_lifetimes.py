@@ -34,7 +34,9 @@ def test_history_tells_how_its_jvm_ended(jdk, end):
         assert findings_of("kept") == []
         jvm.process.kill() if end == "kill" else jvm.send(end.split(",")[0])
         jvm.process.wait()
-    kinds = [finding["kind"] for finding in findings_of("kept") if finding["kind"] not in ("gc_pressure", "slow_start")]
+    # The collections before an OutOfMemoryError can take a tenth of so short a life.
+    beside = ["gc_pressure", "slow_start", *["long_pause"] * ("hoard" in end)]
+    kinds = [finding["kind"] for finding in findings_of("kept") if finding["kind"] not in beside]
     assert kinds == [kind] * bool(kind)
     assert re.search(words, jstk("why", "kept", status=None).stdout)
 
