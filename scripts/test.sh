@@ -14,8 +14,8 @@ emulates=false
 prepare "${groups[@]}"
 build -DJSTK_TESTS=ON -DJSTK_WERROR=ON "-DJSTK_SANITIZE_ALL=${JSTK_THOROUGH:-OFF}"
 if $emulates; then build_for_aarch64 jstk jstk_{probe,harness,describe_instructions,agent,c_client,plugin_a,plugin_b}; fi
-# A unity build hides missing includes.
-[[ ! ${JSTK_THOROUGH:-} ]] || JSTK_BUILD=$JSTK_BUILD/apart build -DJSTK_TESTS=ON -DJSTK_WERROR=ON -DCMAKE_UNITY_BUILD=OFF
+# A unity build hides missing includes. Nothing of this build is run, so it need not be optimised.
+[[ ! ${JSTK_THOROUGH:-} ]] || JSTK_BUILD=$JSTK_BUILD/apart build -DJSTK_TESTS=ON -DJSTK_WERROR=ON -DCMAKE_UNITY_BUILD=OFF -DCMAKE_BUILD_TYPE=None
 cd "$PROJECT"
 # Many tests mostly wait.
 "$PYTHON" -m pytest -q -rf -n "$(($(nproc) * 3 / 2))" "$@"

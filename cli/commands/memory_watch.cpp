@@ -23,6 +23,11 @@ bool has_finding(const Findings& findings) {
       findings.all, [](const Finding& finding) { return ((finding.as<Rules>() != nullptr) || ...); });
 }
 
+std::string options_for_origins(Duration duration) {
+  return "dump=off,events=none,nativemem=128k,unclosed,duration=" +
+         std::to_string(std::chrono::ceil<std::chrono::milliseconds>(duration).count()) + "ms";
+}
+
 std::vector<LeakOrigin> record_origins(pid_t pid, const JvmChoice& choice, Duration duration) {
   std::vector<ProfileKind> kinds;
   std::ranges::copy_if(kProfileKinds, std::back_inserter(kinds), &ProfileKind::is_census);
@@ -31,10 +36,7 @@ std::vector<LeakOrigin> record_origins(pid_t pid, const JvmChoice& choice, Durat
   ProfileSet records(settings, tree, kinds);
   // A Target is for one thread.
   Target target(pid);
-  const std::string milliseconds =
-      std::to_string(std::chrono::ceil<std::chrono::milliseconds>(duration).count());
-  record_into(records, target, "dump=off,events=none,nativemem=128k,unclosed,duration=" + milliseconds + "ms",
-              choice.agent_library);
+  record_into(records, target, options_for_origins(duration), choice.agent_library);
   return find_leak_origins(tree, records.all());
 }
 
@@ -53,21 +55,37 @@ void MemoryWatch::take_reading() {
   series.add(std::move(reading));
 }
 
+// What the agent takes must not pass for the program's growth. So it is loaded before the first reading, and
+// has stopped recording before the last.
 void MemoryWatch::watch(Duration duration, bool records) {
   constexpr int kGaps = 3;
-  const Clock::time_point start = Clock::now();
-  std::future<std::vector<LeakOrigin>> origins;
-  if (records && !choice_.force) origins = std::async(record_origins, target_.pid, choice_, duration);
-  for (int gap = 1; gap <= kGaps; ++gap) {
-    std::this_thread::sleep_until(start + duration * gap / kGaps);
+  const auto attempt = [](const auto& step) {
+    try {
+      step();
+      return true;
+    } catch (const Error& error) {
+      tell_user(std::string("the code that allocates is not shown, because ") + error.what());
+      return false;
+    }
+  };
+  records = records && !choice_.force && attempt([&] {
+              Target target(target_.pid);
+              prepare_to_record(target, options_for_origins(duration), choice_.agent_library);
+            });
+  if (records && series.all().size() == 1) {
+    series = {};
     take_reading();
   }
-  try {
-    series.origins_span_ns = duration.count();
-    if (origins.valid()) series.last().origins = origins.get();
-  } catch (const Error& error) {
-    tell_user(std::string("the code that allocates is not shown, because ") + error.what());
+  const Clock::time_point start = Clock::now();
+  std::future<std::vector<LeakOrigin>> origins;
+  if (records) origins = std::async(record_origins, target_.pid, choice_, duration);
+  for (int gap = 1; gap <= kGaps; ++gap) {
+    std::this_thread::sleep_until(start + duration * gap / kGaps);
+    if (gap == kGaps && records) origins.wait();
+    take_reading();
   }
+  series.origins_span_ns = duration.count();
+  if (records) attempt([&] { series.last().origins = origins.get(); });
 }
 
 bool MemoryWatch::is_suspect(const DumpSeries* dumps) {

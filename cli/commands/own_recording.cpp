@@ -12,8 +12,7 @@
 
 namespace jstk {
 
-void record_into(ProfileSet& records, Target& target, const std::string& options,
-                 const std::string& agent_library) {
+void prepare_to_record(Target& target, const std::string& options, const std::string& agent_library) {
   using namespace std::chrono_literals;
   const Options parsed = parse_options(options);
   if (target.is_stopped()) throw Error("the process is stopped");
@@ -23,17 +22,23 @@ void record_into(ProfileSet& records, Target& target, const std::string& options
              !shortage.empty()) {
     throw Error(shortage);
   }
+}
+
+void record_into(ProfileSet& records, Target& target, const std::string& options,
+                 const std::string& agent_library) {
+  using namespace std::chrono_literals;
+  prepare_to_record(target, options, agent_library);
   const AgentReply reply = ask_agent(target, kRecordRequest, options, 2s);
-  bool has_ended = false;
+  Clock::time_point deadline = Clock::now() + parse_options(options).duration.value_or(0s) + 10s;
   RecordSplitter splitter([&](Fields record) {
     deliver_record(record, records);
-    has_ended = has_ended || record.text("type") == "stats";
+    // The agent closes the socket when it has given back what the recording took.
+    if (record.text("type") == "stats") deadline = Clock::now() + 200ms;
   });
   records.begin_file();
   splitter.feed(reply.received);
-  const Clock::time_point deadline = Clock::now() + parsed.duration.value_or(0s) + 10s;
   std::vector<char> bytes(1U << 16U);
-  while (!has_ended && Clock::now() < deadline) {
+  while (Clock::now() < deadline) {
     if (pollfd wanted{reply.socket.get(), POLLIN, 0}; poll(&wanted, 1, 200) <= 0) continue;
     const ssize_t count = read(reply.socket.get(), bytes.data(), bytes.size());
     if (count <= 0) break;

@@ -6,8 +6,9 @@
 
 namespace jstk {
 
-// `options` are the agent's, with a duration. Throws why the agent cannot record; the JVM is unharmed either
-// way.
+// `options` are the agent's, with a duration. These throw why the agent cannot record; the JVM is unharmed
+// either way.
+void prepare_to_record(Target& target, const std::string& options, const std::string& agent_library);
 void record_into(ProfileSet& records, Target& target, const std::string& options,
                  const std::string& agent_library);
 

@@ -119,6 +119,7 @@ Cost* CostReader::cost_at(Cause cause, const ReadStack& stack, Fields record) {
   Cost* cost = times_->cost_of(cause);
   if (cost == nullptr) return nullptr;
   if (cost->thread.empty()) cost->thread = record.text("thread");
+  cost->has_other_threads = cost->has_other_threads || cost->thread != record.text("thread");
   // The name of one of the JVM's stubs tells nothing.
   if (cost->callee.empty() && whose.callee != Attribution::kNone &&
       tree_.frames[whose.callee].role != FrameRole::Plumbing)

@@ -196,7 +196,11 @@ void ProfileSet::complete() {
   for (ProfileSum& sum : sums_) sum.complete(coverage_, tree_, slicing_);
   costs_.complete();
   lives_.complete();
-  for (const JvmLife& life : lives_.all) findings_.add_life(life);
+  for (JvmLife& life : lives_.all) {
+    if (const auto times = costs_.by_jvm.find(life.jvm); times != costs_.by_jvm.end())
+      life.first_request_us = times->second.first_request_after(life.start_us);
+    findings_.add_life(life);
+  }
   for (const auto& [jvm, times] : costs_.by_jvm) findings_.add_times(jvm, times);
   if (has_findings_) findings_.add_profiles(tree_, all());
 }

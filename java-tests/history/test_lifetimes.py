@@ -52,6 +52,7 @@ def test_slow_start_is_split_by_what_the_main_thread_did(jdk):
         initialising, reading = map(float, jvm.expect()[-1].split())
         ready = time.time()
         time.sleep(1)
+        jvm.send("linger")
         jvm.finish()
     (finding,) = findings_of("out.json")
     assert finding["kind"] == "slow_start"

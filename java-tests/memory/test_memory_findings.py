@@ -66,6 +66,11 @@ def test_growth_has_its_speed_and_its_stack(any_jdk):
     assert "jstk.test.Footprint.decodeImage" in origin["frames"]
 
 
+def test_what_the_agent_takes_is_no_growth(any_jdk):
+    with footprint(any_jdk, "-Xint", "-XX:+UseSerialGC") as jvm:
+        assert "+0 threads, +0 descriptors" in jstk("memory", jvm.pid, "-d", "500ms").stdout
+
+
 def test_only_what_stays_is_unclosed(jdk):
     with footprint(jdk, orders=["leak nothing 1", "leak descriptors 1", "leak threads 1"]) as jvm:
         jstk("record", jvm.pid, "--unclosed", "-d", "1s", "-o", "out.json")

@@ -35,13 +35,6 @@ std::size_t first_steady_step(std::span<const StartupStep> steps) {
   return first;
 }
 
-// The program runs meanwhile, on other threads or not at all.
-bool is_rest(const StartupStep& step) {
-  return step.kind == Kind::Idle ||
-         (step.kind == Kind::Wait && step.means != "socket" && step.means != "own_server" &&
-          step.means != "file" && step.means != "lookup" && step.means != "process");
-}
-
 // The main thread comes back to that wait again and again, with other steps in between.
 bool is_part_of_a_loop(std::span<const StartupStep> steps, const StartupStep& wait) {
   const auto is_alike = [&](const StartupStep& step) {
@@ -55,6 +48,12 @@ bool is_part_of_a_loop(std::span<const StartupStep> steps, const StartupStep& wa
 
 }  // namespace
 
+bool is_rest(const StartupStep& step) {
+  return step.kind == Kind::Idle ||
+         (step.kind == Kind::Wait && step.means != "socket" && step.means != "own_server" &&
+          step.means != "file" && step.means != "lookup" && step.means != "process");
+}
+
 std::span<const StartupStep> steps_to_steady_state(const JvmLife& life) {
   constexpr std::int64_t kLittleNs = 200000000;
   std::span<const StartupStep> steps = life.startup;
@@ -67,10 +66,11 @@ std::span<const StartupStep> steps_to_steady_state(const JvmLife& life) {
   for (std::size_t i = count; i-- > 0 && later_ns < kLittleNs; later_ns += steps[i].duration_ns) {
     if (is_rest(steps[i]) && steps[i].duration_ns >= kLittleNs) count = i;
   }
-  const auto is_long_idleness = [](const StartupStep& step) {
-    return step.kind == Kind::Idle && step.duration_ns > 25 * kLittleNs;
+  const auto shows_it_is_up = [&life](const StartupStep& step) {
+    return (step.kind == Kind::Idle && step.duration_ns > 25 * kLittleNs) ||
+           (is_rest(step) && step.duration_ns >= kLittleNs && step.end_us() > life.first_request_us);
   };
-  count = std::min<std::size_t>(count, std::ranges::find_if(steps, is_long_idleness) - steps.begin());
+  count = std::min<std::size_t>(count, std::ranges::find_if(steps, shows_it_is_up) - steps.begin());
   // The work of a batch program is no start-up, whatever it waits for in between.
   if (has_ended_with_main || count == steps.size() || is_part_of_a_loop(steps, steps[count]))
     count = std::min(count, first_steady_step(steps));

@@ -55,7 +55,12 @@ struct JvmLife {
   std::vector<StartupStep> startup;
   // The times and lengths of the JIT's CPU samples in that time.
   std::vector<std::pair<std::int64_t, std::int64_t>> compiling;
+  // When a thread was first seen to serve a request.
+  std::int64_t first_request_us = INT64_MAX;
 };
+
+// The program may run meanwhile, on other threads or not at all.
+bool is_rest(const StartupStep& step);
 
 // The steps until the JVM has settled down to waiting, or to what it does from then on.
 std::span<const StartupStep> steps_to_steady_state(const JvmLife& life);

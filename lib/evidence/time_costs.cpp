@@ -1,6 +1,7 @@
 #include "evidence/time_costs.h"
 
 #include <algorithm>
+#include <span>
 
 namespace jstk {
 namespace {
@@ -8,6 +9,25 @@ namespace {
 // No sum of a damaged file's numbers overflows.
 void add_bounded(std::int64_t& sum, std::int64_t more) {
   sum = std::min(sum + std::clamp<std::int64_t>(more, 0, INT64_MAX >> 16U), INT64_MAX >> 16U);
+}
+
+// The share of the first spells of `cost` for which the other has one that `fits`.
+double share_of_spells(const Cost& cost, const Cost& other, const auto& fits) {
+  constexpr std::size_t kMostCompared = 200;
+  const auto compared = std::span(cost.spells).first(std::min(cost.spells.size(), kMostCompared));
+  const auto count = std::ranges::count_if(compared, [&](const Spell& own) {
+    return std::ranges::any_of(other.spells, [&](const Spell& theirs) { return fits(own, theirs); });
+  });
+  return compared.empty() ? 0 : static_cast<double>(count) / static_cast<double>(compared.size());
+}
+
+bool overlap(const Spell& one, const Spell& other) {
+  return std::max(one.from_us, other.from_us) < std::min(one.to_us(), other.to_us());
+}
+
+bool lies_in(const Spell& own, const Spell& theirs) {
+  const std::int64_t middle_us = own.from_us + own.length_ns / 2000;
+  return theirs.from_us <= middle_us && middle_us <= theirs.to_us();
 }
 
 }  // namespace
@@ -33,17 +53,18 @@ std::string Cost::usual_caller() const {
 }
 
 double Cost::share_ending_with(const Cost& other) const {
-  constexpr std::size_t kMostCompared = 200;
-  const std::size_t count = std::min(spells.size(), kMostCompared);
-  const auto overlapping = std::count_if(
-      spells.begin(), spells.begin() + static_cast<std::ptrdiff_t>(count), [&](const Spell& own) {
-        return std::ranges::any_of(other.spells, [&](const Spell& theirs) {
-          const std::int64_t slack_us = 30000 + std::min(own.length_ns, theirs.length_ns) / 5000;
-          return std::abs(own.to_us() - theirs.to_us()) <= slack_us &&
-                 std::max(own.from_us, theirs.from_us) < std::min(own.to_us(), theirs.to_us());
-        });
-      });
-  return count == 0 ? 0 : static_cast<double>(overlapping) / static_cast<double>(count);
+  return share_of_spells(*this, other, [](const Spell& own, const Spell& theirs) {
+    const std::int64_t slack_us = 30000 + std::min(own.length_ns, theirs.length_ns) / 5000;
+    return std::abs(own.to_us() - theirs.to_us()) <= slack_us && overlap(own, theirs);
+  });
+}
+
+double Cost::share_during(const Cost& other) const { return share_of_spells(*this, other, overlap); }
+
+bool Cost::takes_turns() const {
+  return share_of_spells(*this, *this, [](const Spell& own, const Spell& theirs) {
+           return &own != &theirs && lies_in(own, theirs);
+         }) < 0.5;
 }
 
 Cost* TimeCosts::cost_of(const Cause& cause) {
@@ -84,6 +105,17 @@ void TimeCosts::add_spell(Cost& cost, Spell spell, std::int64_t count) {
 void TimeCosts::cover(std::int64_t time_us) {
   from_us = std::min(from_us, time_us);
   to_us = std::max(to_us, time_us);
+}
+
+std::int64_t TimeCosts::first_request_after(std::int64_t time_us) const {
+  std::int64_t first_us = INT64_MAX;
+  for (const auto& [cause, cost] : all) {
+    if (!cost.is_in_request || cost.is_of_main_thread) continue;
+    const auto slot =
+        std::ranges::find_if(cost.slots, [&](const auto& each) { return each.second.from_us >= time_us; });
+    if (slot != cost.slots.end()) first_us = std::min(first_us, slot->second.from_us);
+  }
+  return first_us;
 }
 
 std::int64_t TimeCosts::total_ns(Cause::Kind kind) const {

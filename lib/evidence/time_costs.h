@@ -29,6 +29,10 @@ struct Cause {
            (means == "lock" || means == "future" || means == "condition" || means == "pool" ||
             means == "queue" || means == "threads" || means == "own_server" || means == "task");
   }
+  // It may sleep between tries, as a database does for a lock.
+  [[nodiscard]] bool may_poll() const {
+    return kind == Kind::Wait && (means == "sleep" || means == "native");
+  }
   auto operator<=>(const Cause&) const = default;
 };
 
@@ -58,6 +62,7 @@ struct Cost {
   // The method that the place calls, and one of the threads.
   std::string callee;
   std::string thread;
+  bool has_other_threads = false;
   // Of CPU time: the innermost Java method below that which has most of it, a library's if there is one.
   std::string hot_spot;
   // Somebody waits for that thread's work: it serves a request, or runs a pool's task.
@@ -91,6 +96,10 @@ struct Cost {
   [[nodiscard]] bool is_steady() const { return back_to_back > after_other_work; }
   // The share of its spells that end together with one of the other's.
   [[nodiscard]] double share_ending_with(const Cost& other) const;
+  // The share of its spells that overlap one of the other's.
+  [[nodiscard]] double share_during(const Cost& other) const;
+  // Most of its spells come one at a time, as those of a lock's owner do.
+  [[nodiscard]] bool takes_turns() const;
 };
 
 // The CPU time that goes to setting up one kind of costly object.
@@ -115,6 +124,8 @@ class TimeCosts {
 
   [[nodiscard]] std::int64_t span_ns() const { return to_us > from_us ? (to_us - from_us) * 1000 : 0; }
   [[nodiscard]] std::int64_t total_ns(Cause::Kind kind) const;
+  // INT64_MAX if none was seen.
+  [[nodiscard]] std::int64_t first_request_after(std::int64_t time_us) const;
 
   std::map<Cause, Cost> all;
   // By the object's class. Only of a recording with `waits`.

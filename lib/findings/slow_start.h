@@ -29,10 +29,12 @@ struct SlowStart {
         .boot_ns = std::clamp<std::int64_t>(steps[0].time_us - life.start_us, 0, kLongestRecordingUs) * 1000};
     std::map<std::tuple<StartupStep::Kind, std::string, std::string>, StartupStep> sums;
     std::int64_t own_ns = 0;
+    std::int64_t resting_ns = 0;
     for (const StartupStep& step : steps) {
       const auto [sum, is_new] = sums.try_emplace({step.kind, step.name, step.subject}, step);
       if (!is_new) sum->second.extend(step);
       start.total_ns += step.duration_ns;
+      resting_ns += is_rest(step) ? step.duration_ns : 0;
       // A busy machine is not the program's fault, but a quota may be.
       own_ns += step.duration_ns - (step.cpu_quota == 0 ? step.runnable_ns : step.runnable_ns / 2);
     }
@@ -42,7 +44,10 @@ struct SlowStart {
     std::ranges::stable_sort(start.steps, std::greater(), &StartupStep::duration_ns);
     for (const auto& [time_us, ns] : life.compiling)
       start.compiling_ns += time_us < steps.back().end_us() ? ns : 0;
-    findings.add(start, {.is_proven = true, .from_us = life.start_us, .to_us = steps.back().end_us()});
+    // While the main thread rested, the program may have been up already.
+    findings.add(start, {.is_proven = resting_ns < start.total_ns / 2,
+                         .from_us = life.start_us,
+                         .to_us = steps.back().end_us()});
   }
 };
 

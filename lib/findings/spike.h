@@ -3,6 +3,7 @@
 #pragma once
 
 #include "evidence/evidence.h"
+#include "findings/empty_connection_pool.h"
 #include "findings/finding.h"
 #include "findings/reconnecting.h"
 #include "findings/slowdown.h"
@@ -27,9 +28,10 @@ struct Spike {
     constexpr std::size_t kMostListed = 6;
     std::vector<Spike> found;
     for (const auto& [cause, cost] : times.all) {
-      const bool is_told = std::ranges::any_of(findings.all, [&cause = cause,
+      const bool is_told = std::ranges::any_of(findings.all, [&evidence, &cause = cause,
                                                               &cost = cost](const Finding& other) {
-        return (other.as<Slowdown>() != nullptr && (other.as<Slowdown>()->cause == &cause ||
+        return starves_in(cause, other, evidence) ||
+               (other.as<Slowdown>() != nullptr && (other.as<Slowdown>()->cause == &cause ||
                                                     (cause.waits_inside() && lies_mostly_in(cost, other)))) ||
                (other.as<Reconnecting>() != nullptr && other.as<Reconnecting>()->cause == &cause);
       });
@@ -59,10 +61,15 @@ struct Spike {
       const auto shares = [&](const Cost& other) {
         return each.cause->waits_inside() && each.cost->share_ending_with(other) >= 0.6;
       };
-      const auto leader = std::ranges::find_if(leaders, [&](const Spike& other) {
+      const auto leads = [&](const Spike& other) {
         return (other.cost->serves || !other.cause->waits_inside()) && shares(*other.cost) &&
                other.cost->share_ending_with(*each.cost) >= 0.3;
+      };
+      // The clients of a lock's waiters finish with them too, but its owners take turns.
+      auto leader = std::ranges::find_if(leaders, [&](const Spike& other) {
+        return each.cause->means == "lock" && leads(other) && other.cost->takes_turns();
       });
+      if (leader == leaders.end()) leader = std::ranges::find_if(leaders, leads);
       // A wait that a pause has made long is the pause's doing.
       const bool is_paused = std::ranges::any_of(times.all, [&](const auto& other) {
         return other.first.kind == Cause::Kind::Pause && each.cost->share_ending_with(other.second) >= 0.6 &&
@@ -77,12 +84,39 @@ struct Spike {
         leader->hurts = leader->hurts || each.hurts;
       }
     }
+    for (Spike& each : leaders) tell_with_its_obstacle(each, leaders, times);
     std::erase_if(leaders, [](const Spike& each) { return !each.hurts; });
     leaders.resize(std::min(leaders.size(), kMostListed));
     for (const Spike& each : leaders) findings.add(each, {});
   }
 
  private:
+  // A thread that polls has many short waits, and only the last ends with the work that is in its way.
+  static void tell_with_its_obstacle(Spike& poller, std::vector<Spike>& all, const TimeCosts& times) {
+    if (!poller.hurts || !poller.cause->may_poll() || poller.cost->is_event_loop) return;
+    const auto obstacle = std::ranges::find_if(all, [&](const Spike& other) {
+      const Cost& work = *other.cost;
+      // A JFR file does not tell whether that is a client of this very JVM.
+      if (other.cause->subject.starts_with("127.")) return false;
+      // Work that goes on for most of the time coincides with anything.
+      return !work.serves && !other.cause->waits_inside() && work.long_count >= 3 &&
+             work.ns < times.span_ns() / 3 && work.takes_turns() &&
+             work.usual_length_ns() >= 2 * poller.cost->usual_length_ns() &&
+             poller.cost->share_during(work) >= 0.85 && work.share_during(*poller.cost) >= 0.6;
+    });
+    if (obstacle == all.end()) return;
+    obstacle->followers.emplace_back(poller.cause, poller.cost);
+    obstacle->followers.insert(obstacle->followers.end(), poller.followers.begin(), poller.followers.end());
+    obstacle->hurts = std::exchange(poller.hurts, false);
+  }
+
+  static bool starves_in(const Cause& cause, const Finding& other, const Evidence& evidence) {
+    return cause.means == "pool" && other.as<EmptyConnectionPool>() != nullptr &&
+           std::ranges::any_of(other.blocked, [&](std::uint32_t thread) {
+             return place_of(evidence.dumps->dump(), evidence.dumps->thread(thread)) == cause.place;
+           });
+  }
+
   static bool lies_mostly_in(const Cost& cost, const Finding& stretch) {
     const auto is_inside = [&](const Spell& spell) {
       return spell.to_us() >= stretch.from_us && spell.from_us <= stretch.to_us;

@@ -181,7 +181,9 @@ inline Words words_for(const Spike& spike, const Finding& /*finding*/, const Evi
                   through_text(cost),
               advice_for_cause(*spike.cause),
               {{spike.cause->place}}};
-  if (!cost.serves || cost.is_event_loop) words.summary += ", on the thread \"" + cost.thread + "\"";
+  if (!cost.serves || cost.is_event_loop) {
+    words.summary += ", on the thread \"" + cost.thread + (cost.has_other_threads ? "\" and others" : "\"");
+  }
   words.summary += caller_text(*spike.cause, cost);
   if (cost.is_event_loop) {
     words.summary +=
@@ -203,6 +205,10 @@ inline Words words_for(const Spike& spike, const Finding& /*finding*/, const Evi
     if (cause->means == "lock")
       words.advice =
           "Do that work in the background or outside the lock, so that others need not wait for it";
+    else if (cause->may_poll())
+      words.advice =
+          "See what that work holds meanwhile, such as a transaction or a file lock, and give it "
+          "back sooner";
     else if (cause->means == "future")
       words.advice =
           "Do that work in the background or ahead of time, so that others need not wait for its result";

@@ -104,6 +104,7 @@ class StartupSampler : public Source {
          last < start + 2min && worker_.pause_until(last + std::max<Duration>(10ms, (last - start) / 500)) &&
          !has_main_ended_;) {
       std::optional<StartupStep> step = look(waits);
+      if (has_main_ended_) break;
       if (!step) step = steps_.empty() ? StartupStep() : steps_.back();
       const Clock::time_point now = Clock::now();
       step->time_us = context_->stream->unix_time_us_at(last);
@@ -132,6 +133,11 @@ class StartupSampler : public Source {
     const std::optional<ThreadSample> sampled =
         sleep ? sample_waiter(*context_, main_) : take_sample(*context_, main_);
     if (!sampled || !sampled->stack) return std::nullopt;
+    // Its wait for the shutdown hooks must not pass for the rest that ends the start.
+    if (std::ranges::any_of(sampled->stack->frames, [](const NumberedFrame* frame) {
+          return frame->fields.text("class") == "java.lang.Shutdown";
+        }))
+      has_main_ended_ = true;
     LongWait wait;
     const bool is_idle = sleep && waits.examine(wait, sampled, sleep, false);
     StartupStep step = step_of(*sampled->stack, is_idle || wait.state == LongWait::State::Recorded);

@@ -15,6 +15,17 @@ TEST_CASE_METHOD(WrittenLife, "a start lasts until the main thread rests") {
   CHECK(judge().empty());
 }
 
+TEST_CASE_METHOD(WrittenLife, "a rest during which requests are served is no part of the start") {
+  add_step(Step::Load, "guava.jar", 400);
+  add_step(Step::Wait, "shop.Main.main", 80000, "sleep");
+  add_step(Step::Wait, "shop.Main.runJobs", 28000, "future");
+  add_step(Step::Idle, "shop.Main.main", 6000);
+  REQUIRE(judge() == Kinds{"slow_start"});
+  CHECK(findings[0].certainty == FindingRecord::Certainty::Likely);
+  life.first_request_us = 2000000;
+  CHECK(judge().empty());
+}
+
 TEST_CASE_METHOD(WrittenLife, "what the main thread does for good is no start") {
   add_step(Step::Load, "guava.jar", 400);
   for (int i = 0; i < 20; ++i) {

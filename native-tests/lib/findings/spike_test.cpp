@@ -17,6 +17,28 @@ TEST_CASE_METHOD(WrittenTimes,
   CHECK(judge() == Kinds{"spike", "spike"});
 }
 
+TEST_CASE_METHOD(WrittenTimes,
+                 "the owner of a lock is blamed, and not the clients of those who wait for it") {
+  repeat({Kind::Wait, "shop.Client.ask", "127.0.0.1:80", "socket"}, 360, 120).serves = false;
+  repeat({Kind::Wait, "shop.Shipper.write", "10.0.0.7:514", "socket"}, 120, 120).is_in_request = true;
+  repeat({Kind::Wait, "shop.Till.pay", "a lock", "lock"}, 240, 120);
+  REQUIRE(judge() == Kinds{"spike"});
+  CHECK(findings[0].places == Kinds{"shop.Shipper.write", "shop.Till.pay"});
+}
+
+TEST_CASE_METHOD(WrittenTimes, "requests that poll are told with the work during which they do") {
+  const Cause polls{Kind::Wait, "shop.Stock.count", "native code", "native"};
+  const Cause upload{Kind::Wait, "shop.Export.upload", "10.0.0.7:80", "socket"};
+  for (int second = 0; second < 30; second += 6) repeat(polls, 110, 120, second, second + 1);
+  repeat(upload, 1100, 6000, 3).serves = false;
+  REQUIRE(judge() == Kinds{"spike"});
+  CHECK(findings[0].places == Kinds{"shop.Stock.count"});
+  times.all.erase(upload);
+  repeat(upload, 1100, 6000).serves = false;
+  REQUIRE(judge() == Kinds{"spike"});
+  CHECK(findings[0].places == Kinds{"shop.Export.upload", "shop.Stock.count"});
+}
+
 TEST_CASE_METHOD(WrittenTimes, "spikes are dated from the first to the last") {
   repeat(search, 400, 2000, 10, 15);
   Finding spike = apply_rules({.times = &times}).all.at(0);

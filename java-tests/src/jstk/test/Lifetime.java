@@ -47,6 +47,11 @@ public final class Lifetime {
     while (true) KEPT.add(new long[100_000]);
   }
 
+  private static void lingerAndExit() {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> Splits.sleep(600)));
+    System.exit(0);
+  }
+
   public static void main(String[] args) throws Exception {
     if (args.length > 0) {
       Class.forName("clojure.lang.RT");
@@ -59,6 +64,7 @@ public final class Lifetime {
     String order = Support.ready();
     if ("crash".equals(order)) writeToNowhere();
     if ("hoard".equals(order)) hoard();
+    if ("linger".equals(order)) lingerAndExit();
     if ("exit".equals(order)) System.exit(7);
   }
 }
