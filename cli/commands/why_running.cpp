@@ -50,7 +50,7 @@ void take_readings(DumpTaker& taker, Duration duration, DumpSeries& dumps, Activ
   const Clock::time_point first = Clock::now();
   const Duration rest = std::max(duration - (first - start), duration / 2);
   after_first(rest);
-  for (int gap = 1; gap <= kGaps && (gap == 1 || Clock::now() < start + duration + 10s); ++gap) {
+  for (int gap = 1; gap <= kGaps && (gap == 1 || Clock::now() < first + rest + 10s); ++gap) {
     if (activities != nullptr) note_activities(taker, first + rest * gap / kGaps, *activities);
     std::this_thread::sleep_until(first + rest * gap / kGaps);
     dumps.add(taker.take());

@@ -25,10 +25,15 @@ struct Bottleneck {
     const Activities& seen = *evidence.activities;
     std::set<std::string> told = places_told(evidence, findings);
     std::vector<Bottleneck> found;
+    // One call may stand in line for several locks.
+    std::map<std::string, std::size_t> by_place;
+    for (const auto& [key, activity] : seen.all) {
+      if (activity.is_queueing && !activity.place.empty()) by_place[activity.place] += activity.sightings;
+    }
     for (const auto& [key, activity] : seen.all) {
       if (activity.is_queueing && activity.threads.size() >= 2 &&
           activity.dumps >= std::max<std::size_t>(seen.dumps / 8, 3) &&
-          activity.sightings * 4 >= seen.dumps * 3)
+          std::max(activity.sightings, by_place[activity.place]) * 4 >= seen.dumps * 3)
         found.push_back({&activity, nullptr, most_seen(activity.holders)});
     }
     std::ranges::stable_sort(found, std::greater(),

@@ -18,6 +18,8 @@ struct Spinning {
 
   // Of all of them together.
   double cpu_share = 0;
+  // The method that has the loop, or the application's that has called it.
+  std::string method;
 
   static void find(const Evidence& evidence, Findings& findings) {
     const DumpSeries& dumps = *evidence.dumps;
@@ -33,7 +35,7 @@ struct Spinning {
       group.culprits.push_back(i);
     }
     for (auto& [method, group] : groups) {
-      Spinning spinning;
+      Spinning spinning{.method = method};
       for (const std::uint32_t i : group.culprits) spinning.cpu_share += dumps.cpu_share(i);
       group.blocked = evidence.stalls().behind(group.culprits);
       findings.add(spinning, std::move(group));
@@ -91,7 +93,8 @@ struct Spinning {
       const bool only_asks = waits_busily(dumps, i);
       found = {place_of(dumps.dump(), dumps.thread(i)),
                dumps.ns_since(std::max(stay.since_us, only_asks ? busy_us : barren_us))};
-      if (role_of(frame) < FrameRole::Jdk) found->method = frame.class_name + "." + frame.name;
+      if (role_of(frame) < FrameRole::Jdk || found->method.empty())
+        found->method = frame.class_name + "." + frame.name;
       const bool is_work =
           !stack.is_matching && !only_asks && (kind == CallSite::Loop::Counted || moving > kMaxMovingFrames);
       return is_work || found->lasted_ns < evidence.least_ns ? std::nullopt : found;

@@ -32,7 +32,7 @@ public class JettyRemoveAll extends SteadyLoad {
     public static void main(String[] args) throws Exception {
         boolean broken = args[0].equals("broken");
         List<String> splits = new ArrayList<>();
-        for (int i = 0; i < 5000; i++) {
+        for (int i = 0; i < 8000; i++) {
             splits.add("split-" + i);
         }
         Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));

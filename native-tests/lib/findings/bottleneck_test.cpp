@@ -34,6 +34,17 @@ TEST_CASE("a line that keeps forming is a bottleneck, and a rare or lone wait is
   CHECK(findings[0].places == std::vector<std::string>{"shop.Orders.save", "shop.Orders.find"});
 }
 
+TEST_CASE("the lines for several locks at one place add up") {
+  CHECK(judge_dumps([](int i) { return dump_with(i % 4 == 0 ? 2 : 0, 0); }).empty());
+  const auto at_two_locks = [](int i) {
+    Dump dump = dump_with(i % 2 == 0 ? 2 : 0, 0);
+    for (std::size_t k = 1; i % 4 == 0 && k < dump.threads.size(); ++k)
+      dump.threads[k].wait = Wait{.lock = {16, "shop.Index"}, .owner_id = 1};
+    return dump;
+  };
+  CHECK(judge_dumps(at_two_locks).size() == 1);
+}
+
 TEST_CASE("a pool that tasks keep waiting for is a bottleneck, and one that works off a batch is none") {
   CHECK(judge_dumps([](int i) { return dump_with(0, 1000 - i); }).empty());
   const std::vector<FindingRecord> findings = judge_dumps([](int i) { return dump_with(0, i % 5); });
