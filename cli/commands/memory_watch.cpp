@@ -1,6 +1,7 @@
 #include "commands/memory_watch.h"
 
 #include <future>
+#include <set>
 #include <thread>
 
 #include "attach/live_heap.h"
@@ -8,6 +9,7 @@
 #include "commands/own_recording.h"
 #include "findings/findings.h"
 #include "memory/live_memory.h"
+#include "os/process_view.h"
 #include "report/leak_origins.h"
 #include "views/output.h"
 
@@ -28,6 +30,17 @@ std::string options_for_origins(Duration duration) {
          std::to_string(std::chrono::ceil<std::chrono::milliseconds>(duration).count()) + "ms";
 }
 
+// Those of a recording hold its descriptors for a moment after its last record.
+void await_end_of_agents_threads(const Process& process, const std::set<pid_t>& earlier) {
+  using namespace std::chrono_literals;
+  const auto is_of_recording = [&](pid_t tid) {
+    return !earlier.contains(tid) && process.thread_name(tid).starts_with(kOwnThreadPrefix);
+  };
+  const Clock::time_point deadline = Clock::now() + 1s;
+  while (Clock::now() < deadline && std::ranges::any_of(process.threads(), is_of_recording))
+    std::this_thread::sleep_for(5ms);
+}
+
 std::vector<LeakOrigin> record_origins(pid_t pid, const JvmChoice& choice, Duration duration) {
   std::vector<ProfileKind> kinds;
   std::ranges::copy_if(kProfileKinds, std::back_inserter(kinds), &ProfileKind::is_census);
@@ -36,7 +49,9 @@ std::vector<LeakOrigin> record_origins(pid_t pid, const JvmChoice& choice, Durat
   ProfileSet records(settings, tree, kinds);
   // A Target is for one thread.
   Target target(pid);
+  const std::vector<pid_t> threads = target.process().threads();
   record_into(records, target, options_for_origins(duration), choice.agent_library);
+  await_end_of_agents_threads(target.process(), {threads.begin(), threads.end()});
   return find_leak_origins(tree, records.all());
 }
 

@@ -29,16 +29,16 @@ void record_into(ProfileSet& records, Target& target, const std::string& options
   using namespace std::chrono_literals;
   prepare_to_record(target, options, agent_library);
   const AgentReply reply = ask_agent(target, kRecordRequest, options, 2s);
-  Clock::time_point deadline = Clock::now() + parse_options(options).duration.value_or(0s) + 10s;
+  bool has_ended = false;
   RecordSplitter splitter([&](Fields record) {
     deliver_record(record, records);
-    // The agent closes the socket when it has given back what the recording took.
-    if (record.text("type") == "stats") deadline = Clock::now() + 200ms;
+    has_ended = has_ended || record.text("type") == "stats";
   });
   records.begin_file();
   splitter.feed(reply.received);
+  const Clock::time_point deadline = Clock::now() + parse_options(options).duration.value_or(0s) + 10s;
   std::vector<char> bytes(1U << 16U);
-  while (Clock::now() < deadline) {
+  while (!has_ended && Clock::now() < deadline) {
     if (pollfd wanted{reply.socket.get(), POLLIN, 0}; poll(&wanted, 1, 200) <= 0) continue;
     const ssize_t count = read(reply.socket.get(), bytes.data(), bytes.size());
     if (count <= 0) break;

@@ -68,7 +68,9 @@ def test_growth_has_its_speed_and_its_stack(any_jdk):
 
 def test_what_the_agent_takes_is_no_growth(any_jdk):
     with footprint(any_jdk, "-Xint", "-XX:+UseSerialGC") as jvm:
-        assert "+0 threads, +0 descriptors" in jstk("memory", jvm.pid, "-d", "500ms").stdout
+        table = jstk("memory", jvm.pid, "-d", "500ms").stdout
+    # The JVM may not yet have closed the attach's connection at the first reading.
+    assert re.search(r"\+0 threads, (\+0|-1) descriptors", table), table
 
 
 def test_only_what_stays_is_unclosed(jdk):

@@ -18,8 +18,8 @@ struct Spinning {
 
   // Of all of them together.
   double cpu_share = 0;
-  // The method that has the loop, or the application's that has called it.
-  std::string method;
+  // Where all the code is the JDK's: the method that has the loop.
+  std::string jdk_loop;
 
   static void find(const Evidence& evidence, Findings& findings) {
     const DumpSeries& dumps = *evidence.dumps;
@@ -35,7 +35,7 @@ struct Spinning {
       group.culprits.push_back(i);
     }
     for (auto& [method, group] : groups) {
-      Spinning spinning{.method = method};
+      Spinning spinning{.jdk_loop = runs_only_the_jdk(dumps, group.culprits[0]) ? method : ""};
       for (const std::uint32_t i : group.culprits) spinning.cpu_share += dumps.cpu_share(i);
       group.blocked = evidence.stalls().behind(group.culprits);
       findings.add(spinning, std::move(group));
@@ -47,6 +47,13 @@ struct Spinning {
     std::string method;
     std::int64_t lasted_ns;
   };
+
+  static bool runs_only_the_jdk(const DumpSeries& dumps, std::size_t i) {
+    return std::ranges::none_of(dumps.thread(i).frames, [&](std::uint32_t index) {
+      const Frame& frame = dumps.dump().frames[index];
+      return frame.kind == Frame::Kind::Java && role_of(frame) < FrameRole::Jdk;
+    });
+  }
 
   // It keeps asking for something that is not there.
   static bool waits_busily(const DumpSeries& dumps, std::size_t i) {
@@ -93,7 +100,7 @@ struct Spinning {
       const bool only_asks = waits_busily(dumps, i);
       found = {place_of(dumps.dump(), dumps.thread(i)),
                dumps.ns_since(std::max(stay.since_us, only_asks ? busy_us : barren_us))};
-      if (role_of(frame) < FrameRole::Jdk || found->method.empty())
+      if (role_of(frame) < FrameRole::Jdk || runs_only_the_jdk(dumps, i))
         found->method = frame.class_name + "." + frame.name;
       const bool is_work =
           !stack.is_matching && !only_asks && (kind == CallSite::Loop::Counted || moving > kMaxMovingFrames);

@@ -24,5 +24,16 @@ TEST_CASE_METHOD(WrittenJvm, "threads that run in one loop without progress spin
   CHECK(watch(with(&ThreadDump::cpu_time_ns)).empty());
 }
 
+TEST_CASE_METHOD(WrittenJvm,
+                 "a thread that spins in the JDK alone is said to stay in the method with the loop") {
+  thread("timer", in_task("java.util.HashMap.hash java.util.HashMap.resize"));
+  set_site("java.util.HashMap.hash", {.innermost = CallSite::Loop::None});
+  const auto runs = [](Dump& then, std::int64_t reading) {
+    then.threads[0].cpu_time_ns = reading * 30000000;
+  };
+  REQUIRE(watch(runs) == Kinds{"spinning"});
+  CHECK(findings[0].summary.ends_with("stays in java.util.HashMap.resize"));
+}
+
 }  // namespace
 }  // namespace jstk
