@@ -17,7 +17,12 @@ if $emulates; then build_for_aarch64 jstk jstk_{probe,harness,describe_instructi
 # A unity build hides missing includes. Nothing of this build is run, so it need not be optimised.
 [[ ! ${JSTK_THOROUGH:-} ]] || JSTK_BUILD=$JSTK_BUILD/apart build -DJSTK_TESTS=ON -DJSTK_WERROR=ON -DCMAKE_UNITY_BUILD=OFF -DCMAKE_BUILD_TYPE=None
 cd "$PROJECT"
+alone=()
+[[ ! ${JSTK_THOROUGH:-} || $# != 0 ]] || alone=(java-tests/emulated/test_aarch64.py::test_on_a_whole_machine)
 # Many tests mostly wait.
-"$PYTHON" -m pytest -q -rf -n "$(($(nproc) * 3 / 2))" "$@"
-# The incidents that are slow need the processors to themselves.
-[[ ! ${JSTK_THOROUGH:-} || $# != 0 ]] || "$PYTHON" java-tests/incidents/score.py
+"$PYTHON" -m pytest -q -rf -n "$(($(nproc) * 3 / 2))" "${alone[@]/#/--deselect=}" "$@"
+# The emulated machine, and the incidents that are slow, need the processors to themselves.
+if ((${#alone[@]} != 0)); then
+  "$PYTHON" -m pytest -q -rf "${alone[@]}"
+  "$PYTHON" java-tests/incidents/score.py
+fi

@@ -4,6 +4,7 @@
 #include <set>
 #include <thread>
 
+#include "attach/agent_client.h"
 #include "attach/live_heap.h"
 #include "base/error.h"
 #include "commands/own_recording.h"
@@ -86,6 +87,9 @@ void MemoryWatch::watch(Duration duration, bool records) {
   records = records && !choice_.force && attempt([&] {
               Target target(target_.pid);
               prepare_to_record(target, options_for_origins(duration), choice_.agent_library);
+              // libunwind opens a pipe at its first use, and keeps it.
+              if (series.all().size() == 1)
+                dump_by_agent(target, "", DumpDetail::Stacks, std::chrono::seconds(2));
             });
   if (records && series.all().size() == 1) {
     series = {};

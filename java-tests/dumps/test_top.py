@@ -18,8 +18,10 @@ def test_plain_tables_in_a_pipe(jdk):
     assert "Spinning" not in text, "three readings are too few to accuse a thread"
 
 
-def test_keys_in_a_terminal(any_jdk):
+def test_keys_in_a_terminal(any_jdk, monkeypatch):
     require_tool("tmux")
+    # A service's user has none.
+    monkeypatch.setenv("SHELL", "/bin/sh")
 
     def tmux(*words, check=True):
         return subprocess.run(["tmux", "-f", "/dev/null", "-S", "socket", *words], capture_output=True, text=True, check=check)

@@ -27,6 +27,8 @@ def refusing_call(number):
         "import ctypes,os,struct,sys; libc = ctypes.CDLL(None);"
         f"rules = 32,0,0,0, 21,0,1,{number}, 6,0,0,0x50001, 6,0,0,0x7fff0000;"
         "code = ctypes.create_string_buffer(struct.pack('HBBI' * 4, *rules));"
+        # Without root, a filter needs PR_SET_NO_NEW_PRIVS.
+        "assert os.geteuid() == 0 or libc.prctl(38, 1, 0, 0, 0) == 0;"
         "assert libc.prctl(22, 2, struct.pack('HP', 4, ctypes.addressof(code))) == 0; os.execv(sys.argv[1], sys.argv[1:])"
     )
     return ["/usr/bin/python3", "-c", script]
