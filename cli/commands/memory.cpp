@@ -11,7 +11,8 @@
 namespace jstk {
 namespace {
 
-void read_running(const MemoryCommand& command, MemorySeries& series, DumpSeries& dumps) {
+// Returns whether it has all that was asked for.
+bool read_running(const MemoryCommand& command, MemorySeries& series, DumpSeries& dumps) {
   constexpr std::int64_t kManyThreads = 200;
   JvmChoice outside = command.jvm;
   outside.force = true;
@@ -24,6 +25,7 @@ void read_running(const MemoryCommand& command, MemorySeries& series, DumpSeries
   if (watch.series.last().threads >= kManyThreads) dumps.add(taker.take());
   watch.find_holders(&dumps, HeapLimits().max_pause);
   series = std::move(watch.series);
+  return !watch.lacks_origins;
 }
 
 }  // namespace
@@ -34,8 +36,9 @@ bool run(const MemoryCommand& command) {
   MemorySeries series;
   DumpSeries dumps;
   std::vector<std::string> lacks;
+  bool is_complete = true;
   if (!names_a_file(target)) {
-    read_running(command, series, dumps);
+    is_complete = read_running(command, series, dumps);
   } else if (command.duration != Duration()) {
     throw UsageError("-d watches a running JVM; for the past, keep a history and give that to 'jstk why'");
   } else {
@@ -54,7 +57,7 @@ bool run(const MemoryCommand& command) {
     out << to_json_line(series.last(), records) << "\n";
   }
   out.finish();
-  return tell_faults(lacks);
+  return tell_faults(lacks) && is_complete;
 }
 
 }  // namespace jstk

@@ -75,12 +75,13 @@ void MemoryWatch::take_reading() {
 // has stopped recording before the last.
 void MemoryWatch::watch(Duration duration, bool records) {
   constexpr int kGaps = 3;
-  const auto attempt = [](const auto& step) {
+  const auto attempt = [this](const auto& step) {
     try {
       step();
       return true;
     } catch (const Error& error) {
       tell_user(std::string("the code that allocates is not shown, because ") + error.what());
+      lacks_origins = true;
       return false;
     }
   };

@@ -28,6 +28,8 @@ class MemoryWatch {
 
   // Its last reading has the growth since the first.
   MemorySeries series;
+  // The agent was to record, and could not. The user has been told why.
+  bool lacks_origins = false;
 
  private:
   [[nodiscard]] std::string class_to_search(const DumpSeries* dumps) const;

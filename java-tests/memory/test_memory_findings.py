@@ -73,6 +73,13 @@ def test_what_the_agent_takes_is_no_growth(any_jdk):
     assert re.search(r"\+0 threads, (\+0|-1) descriptors", table), table
 
 
+def test_growth_without_its_code_is_incomplete(any_jdk):
+    with footprint(any_jdk, "-XX:+DisableAttachMechanism") as jvm:
+        result = jstk("memory", jvm.pid, "-d", "300ms", status=1)
+        jstk("memory", jvm.pid, "-d", "300ms", "--force")
+    assert "the code that allocates is not shown" in result.stderr and "GROWTH" in result.stdout
+
+
 def test_only_what_stays_is_unclosed(jdk):
     with footprint(jdk, orders=["leak nothing 1", "leak descriptors 1", "leak threads 1"]) as jvm:
         jstk("record", jvm.pid, "--unclosed", "-d", "1s", "-o", "out.json")
