@@ -68,6 +68,8 @@ def jdk_or_skip(name):
     return jvms.find_build(name)
 
 
+# So that the JDK comes first in a case's name, also when pytest is given a path.
+@pytest.hookimpl(tryfirst=True)
 def pytest_generate_tests(metafunc):
     others = jvms.wanted_builds() if metafunc.definition.get_closest_marker("every_build") else []
     for fixture, oldest in (("jdk", 8), ("loom_jdk", 21)):

@@ -56,9 +56,9 @@ mount -t devtmpfs none /dev; mount -t proc none /proc; mount -t sysfs none /sys;
 mkdir -p /dev/shm /dev/pts; mount -t tmpfs none /dev/shm; mount -t devpts none /dev/pts; ln -s /proc/self/fd /dev/fd
 ip link set lo up; hostname localhost; echo 127.0.0.1 localhost > /etc/hosts; echo root:x:0:0::/root:/bin/sh > /etc/passwd
 export JSTK_JDKS=$(echo /usr/lib/jvm/java-17-*) JSTK_CLASSES_ARE_BUILT=1
-echo 1 > /proc/sys/debug/exception-trace; echo 7 > /proc/sys/kernel/printk
+echo 1 > /proc/sys/debug/exception-trace; dmesg -c > /dev/null
 cd /project && python3 -m pytest -v -rfs --tb=short --color=no --durations=5 {arguments}
-echo "pytest ended with $?"
+echo "pytest ended with $?"; dmesg
 poweroff -f
 """
 

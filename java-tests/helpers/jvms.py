@@ -34,6 +34,8 @@ JARS = [
 CLASS_PATH = os.pathsep.join(str(path) for path in [CLASSES, BUILD / "jstk.jar", *JARS] if path == CLASSES or path.exists())
 LIBRARY_PATH = os.pathsep.join([str(BUILD)] + [str(root / f"usr/lib/{MULTIARCH}/jni") for root in ROOTS])
 POLLLESS = ["-XX:-UseCountedLoopSafepoints", "-XX:-TieredCompilation", "-Xbatch", "-XX:InlineSmallCode=20000"]
+# Before JDK 23, a periodic safepoint could stop the program before it has said that the loop runs.
+POLLLESS += ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
 # An emulated machine is far slower.
 PATIENCE = int(os.environ.get("JSTK_PATIENCE", 1))
 TIMEOUT = 200 * PATIENCE

@@ -2,11 +2,12 @@
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from dumps import deadlocks, thread_named
-from jvms import Jdk, agent, await_records, read_records
+from jvms import Jdk, agent, await_records, read_records, wait_for
 from stepping import check_steps, step
 
 UNLOCK = "-XX:+UnlockExperimentalVMOptions"
@@ -47,15 +48,19 @@ def flags(request, jdk):
     "jdk25-checked",
 )
 def test_javac_equals_hotspot_and_dumps_are_whole(jdk, flags):
-    result = jdk.run([agent("out.json,dump=100ms"), "-Xmx128m", *flags], "SuspendAndCompare", "Javac", 700)
-    # JDK 8's own launcher earns this warning from -Xcheck:jni.
-    output = re.sub(r".* required to from CallStaticObjectMethod\n", "", result.stdout)
-    assert "warning" not in output.lower() and not re.search("^jstk", result.stderr, re.MULTILINE)
+    def workers():
+        return [thread for dump in await_records("out.json", "dump") for thread in dump["threads"] if thread["name"] == "worker"]
+
+    options = [agent("out.json,dump=100ms"), "-Xmx128m", "-Duntil=enough", *flags]
+    with jdk.start(options, "SuspendAndCompare", "Javac", 700) as program:
+        # Under -Xcheck:jni a dump takes longer than its period, so the comparisons may be over before three are written.
+        wait_for(lambda: len(workers()) >= 3 or program.process.poll() is not None)
+        Path("enough").touch()
+        # JDK 8's own launcher earns this warning from -Xcheck:jni.
+        output = re.sub(r".* required to from CallStaticObjectMethod\n", "", program.finish())
+        assert "warning" not in output.lower() and not re.search("^jstk", program.stderr(), re.MULTILINE)
     assert read_records("out.json")[-1]["jvm_fallbacks"] == {}
-    workers = [
-        thread for dump in read_records("out.json", "dump") for thread in dump["threads"] if thread["name"] == "worker"
-    ]
-    assert len(workers) >= 3 and {thread["end"] for thread in workers} == {"root"}
+    assert len(workers()) >= 3 and {thread["end"] for thread in workers()} == {"root"}
 
 
 @pytest.mark.every_build

@@ -15,13 +15,16 @@ public class CacheSlowLoad {
     static LoadingCache<Integer, String> cache;
     static AsyncLoadingCache<Integer, String> async;
     static String tenant(int id) { return broken ? cache.get(id) : async.get(id).join(); }
+    static final java.util.concurrent.atomic.AtomicInteger requests = new java.util.concurrent.atomic.AtomicInteger();
+    // One id in 500 shares the big tenant's bin, whatever the table's size. Random ids would hit it in some runs only.
+    static int nextId() { int n = requests.incrementAndGet(); return n % 500 == 0 ? n / 500 * 65537 : n; }
     public static void main(String[] args) throws Exception {
         broken = args[0].equals("broken");
         cache = Caffeine.newBuilder().expireAfterWrite(500, TimeUnit.MILLISECONDS).build(CacheSlowLoad::load);
         async = Caffeine.newBuilder().expireAfterWrite(500, TimeUnit.MILLISECONDS).executor(Executors.newCachedThreadPool()).buildAsync(CacheSlowLoad::load);
         loop("report-job", 510, () -> tenant(0));
         for (int i = 0; i < 8; i++) loop("request-" + i, 5, () -> {
-            long t = System.nanoTime(); tenant(1 + ThreadLocalRandom.current().nextInt(1_000_000)); took(t);
+            long t = System.nanoTime(); tenant(nextId()); took(t);
         });
         watch();
     }

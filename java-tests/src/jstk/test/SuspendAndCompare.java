@@ -1,11 +1,12 @@
 package jstk.test;
 
+import java.io.File;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
-/** Suspends a workload again and again, and compares jstk's trace with HotSpot's. */
+/** Suspends a workload again and again, and compares jstk's trace with HotSpot's. With -Duntil=FILE, goes on until that exists. */
 final class SuspendAndCompare {
   private SuspendAndCompare() {}
 
@@ -17,7 +18,8 @@ final class SuspendAndCompare {
     Random random = new Random();
     Set<Long> innermost = new HashSet<>();
     long frames = 0;
-    for (int left = Integer.parseInt(args[1]); left > 0; left--) {
+    File until = new File(System.getProperty("until", "."));
+    for (int left = Integer.parseInt(args[1]); left > 0 || !until.exists(); left--) {
       LockSupport.parkNanos(random.nextInt(1_000_000));
       // Wherever the signal lands, there must be an answer.
       Support.checkEqual(0L, Jvmti.trace(true, worker)[0], "the error for a running thread");
