@@ -1,7 +1,6 @@
 import os
 import re
 import signal
-from collections import Counter
 
 import pytest
 
@@ -45,15 +44,6 @@ def pytest_runtest_makereport():
         if not any(re.fullmatch(allowed, reason) for allowed in SKIPS_IN_CI):
             report.outcome = "failed"
             report.longrepr = f"CI may not skip this: {reason}"
-
-
-def pytest_terminal_summary(terminalreporter):
-    """One line for each kind of reason, however many tests and JDKs it holds for. -rs lists them all."""
-    reasons = (report.longrepr[2].removeprefix("Skipped: ") for report in terminalreporter.stats.get("skipped", []))
-    kinds = (re.sub(r"this JDK \d+ has no .+", "this JDK lacks the collector, flag or command", reason) for reason in reasons)
-    counts = Counter(re.sub(r"JDK [\d.]+ is not", "a JDK is not", kind).split("\n")[0] for kind in kinds)
-    for reason, count in counts.most_common():
-        terminalreporter.write_line(f"{count:4} skipped: {reason}")
 
 
 @pytest.fixture(scope="session", autouse=True)

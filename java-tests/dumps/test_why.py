@@ -58,6 +58,7 @@ def test_convoy_behind_a_socket_names_the_peer(jdk, way):
 
 @pytest.mark.parametrize("heap", ["-XX:+UseG1GC", "-XX:-UseCompressedOops", "-XX:+UseZGC"])
 @pytest.mark.every_build
+@pytest.mark.usually("jdk8-.*G1", "jdk21-.*ZGC", "jdk27-.*Oops")
 def test_wait_without_an_owner_leads_to_the_thread_that_could_end_it(jdk, heap):
     if not jdk.accepts(heap):
         pytest.skip(f"this JDK {jdk.version} has no {heap}")

@@ -3,6 +3,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -186,3 +187,12 @@ def test_links_of_the_manual_lead_somewhere():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+@pytest.mark.usually()
+def test_the_test_command_says_why_it_skips():
+    """The chosen test is skipped for lack of a collector."""
+    unset = ["-u", "CI", "-u", "JSTK_OTEL_COLLECTOR", "-u", "PYTEST_ADDOPTS"]
+    command = ["env", *unset, "JSTK_CLASSES_ARE_BUILT=1", sys.executable, "-m", "pytest", "-q", "-n1", "-k", "real_collector"]
+    result = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
+    assert "1 skipped: JSTK_OTEL_COLLECTOR does not name a collector" in result.stdout, result

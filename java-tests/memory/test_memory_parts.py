@@ -19,6 +19,7 @@ def kernels_megabytes(pid):
 
 
 @pytest.mark.every_build
+@pytest.mark.usually(r"jdk(8|17|27)\]")
 def test_planted_memory_is_found_in_its_part(jdk):
     with footprint(jdk, "-XX:+UseG1GC", "-Xms1g", "-Xmn16m", "-Xint") as jvm:
         before = parts_in(memory_of(jvm.pid, "--force"))

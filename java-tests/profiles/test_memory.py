@@ -152,7 +152,7 @@ def test_live_follows_a_bounded_number_of_objects_without_bias(any_jdk):
 
 
 @pytest.mark.parametrize("allocator", ALLOCATORS)
-@pytest.mark.usually("glibc", "jdk17")
+@pytest.mark.usually("jdk(8|25)-glibc", "jdk17")
 def test_nativemem_finds_each_leak_and_no_freed_block(jdk, allocator):
     with Program(preloading(allocator) + jdk.command([], "Allocations")) as program:
         program.expect()

@@ -28,7 +28,7 @@ PLACES = [
 
 
 @pytest.mark.every_build
-@pytest.mark.usually(r"jdk(8|27)\]")
+@pytest.mark.usually("jdk27")
 def test_a_million_instructions(jdk, monkeypatch):
     counts, report = step(jdk, 1_000_000, ["-XX:+UseG1GC"])
     print(report)
