@@ -206,11 +206,13 @@ void CostReader::add_pause(Fields record, bool is_collection) {
 }
 
 SetUpCost* CostReader::set_up_in(std::uint32_t stack) {
+  bool searches = false;
   for (std::uint32_t node = stack; node != 0 && times_->has_waits; node = tree_.caller_of(node)) {
-    if (const char* object = costly_object_of(tree_.name_of(tree_.frame_of(node))))
-      return &times_->set_ups[object];
+    const auto& method = tree_.name_of(tree_.frame_of(node));
+    if (const char* object = costly_object_of(method)) return &times_->set_ups[object];
+    searches = searches || searches_class_path(method);
   }
-  return nullptr;
+  return searches ? &times_->set_ups[TimeCosts::kClassPathSearch] : nullptr;
 }
 
 void CostReader::end_run(Run& run) {

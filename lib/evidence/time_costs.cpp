@@ -124,4 +124,12 @@ std::int64_t TimeCosts::total_ns(Cause::Kind kind) const {
   return sum;
 }
 
+bool TimeCosts::has_patron(const Cost& cost) const {
+  if (cost.is_in_request || cost.is_event_loop) return false;
+  return std::ranges::any_of(all, [&cost](const auto& other) {
+    return other.first.means == "future" && !other.second.serves && other.second.is_steady() &&
+           cost.share_ending_with(other.second) >= 0.6;
+  });
+}
+
 }  // namespace jstk

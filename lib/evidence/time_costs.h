@@ -113,6 +113,7 @@ class TimeCosts {
  public:
   static constexpr std::int64_t kSlotUs = 5000000;
   static constexpr std::size_t kMostSpells = 4000;
+  static constexpr const char* kClassPathSearch = "class path";
 
   // Null if there are too many causes already.
   Cost* cost_of(const Cause& cause);
@@ -126,9 +127,11 @@ class TimeCosts {
   [[nodiscard]] std::int64_t total_ns(Cause::Kind kind) const;
   // INT64_MAX if none was seen.
   [[nodiscard]] std::int64_t first_request_after(std::int64_t time_us) const;
+  // That work is a job which a thread in the background does nothing but wait for.
+  [[nodiscard]] bool has_patron(const Cost& cost) const;
 
   std::map<Cause, Cost> all;
-  // By the object's class. Only of a recording with `waits`.
+  // By the object's class, or under kClassPathSearch. Only of a recording with `waits`.
   std::map<std::string, SetUpCost> set_ups;
   std::int64_t from_us = INT64_MAX / 2000;
   std::int64_t to_us = 0;

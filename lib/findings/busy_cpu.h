@@ -1,5 +1,5 @@
 // The JVM uses most of its processors, one method takes nearly half of one, or most of its work is to set up
-// the same thing again and again.
+// or search for the same thing again and again.
 #pragma once
 
 #include "evidence/evidence.h"
@@ -34,6 +34,8 @@ struct BusyCpu {
       busy.places.emplace_back(&cause, &cost);
       if (cause.place.starts_with('[')) continue;
       java_ns += cost.ns;
+      // A background job that rests between its runs keeps up, and keeps nobody waiting.
+      if (cost.long_count >= 2 && cost.ns < times.span_ns() / 10 * 7 && times.has_patron(cost)) continue;
       by_caller[cause.place] += cost.ns;
       if (const std::string caller = cost.usual_caller(); !caller.empty()) by_caller[caller] += cost.ns;
     }

@@ -140,11 +140,7 @@ struct Spike {
   static bool is_background_job(const Spike& spike, const Evidence& evidence) {
     const Cost& cost = *spike.cost;
     if (cost.is_in_request || cost.is_event_loop || spike.cause->waits_inside()) return false;
-    const auto is_its_patron = [&](const auto& other) {
-      return other.first.means == "future" && !other.second.serves && other.second.is_steady() &&
-             cost.share_ending_with(other.second) >= 0.6;
-    };
-    if (std::ranges::any_of(evidence.times->all, is_its_patron)) return true;
+    if (evidence.times->has_patron(cost)) return true;
     if (spike.cause->kind != Cause::Kind::Cpu || !evidence.has(Need::TwoDumps)) return false;
     const DumpSeries& dumps = *evidence.dumps;
     for (std::size_t i = 0; i < dumps.thread_count(); ++i) {

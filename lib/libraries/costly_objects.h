@@ -1,6 +1,7 @@
-// Objects that take long to set up, and that a program should make once and keep.
+// Objects that take long to set up or to find, and that a program should make once and keep.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -22,6 +23,15 @@ inline const char* costly_object_of(std::string_view method) {
     if (method.find(part) != std::string_view::npos) return object;
   }
   return nullptr;
+}
+
+// A class loader remembers no miss, so each one searches anew. None of these defines a class of the program.
+inline bool searches_class_path(std::string_view method) {
+  constexpr std::array<std::string_view, 4> kSearch = {
+      ".URLClassPath.getResource", ".URLClassPath.findResource", "java.lang.ClassLoader.findBootstrapClass",
+      "java.lang.ClassNotFoundException.<init>"};
+  return std::ranges::any_of(kSearch,
+                             [method](auto part) { return method.find(part) != std::string_view::npos; });
 }
 
 }  // namespace jstk

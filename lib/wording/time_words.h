@@ -316,7 +316,11 @@ inline Words words_for(const BusyCpu& busy, const Finding& /*finding*/, const Ev
     words.places->push_back(cause->place);
   }
   if (words.places->size() == 1) words.summary += caller_text(*busy.places[0].first, *busy.places[0].second);
-  if (busy.set_up != nullptr) {
+  if (busy.set_up != nullptr && busy.set_up->first == TimeCosts::kClassPathSearch) {
+    words.summary +=
+        ". In all, " + share_text(busy.set_up->second.ns, total) + " goes to searching the class path";
+    words.advice = "Look each class or resource up once, and remember the misses too. " + words.advice;
+  } else if (busy.set_up != nullptr) {
     words.summary += ". In all, " + share_text(busy.set_up->second.ns, total) + " goes to setting up one " +
                      busy.set_up->first + " after another";
     words.advice = "Make that " + busy.set_up->first + " once, and keep it. " + words.advice;

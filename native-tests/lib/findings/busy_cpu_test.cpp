@@ -27,5 +27,23 @@ TEST_CASE_METHOD(WrittenTimes, "setting up a costly object counts if it never en
   CHECK(judge().empty());
 }
 
+TEST_CASE_METHOD(WrittenTimes, "a search of the class path counts if it never ends") {
+  SetUpCost& search_time = times.set_ups[TimeCosts::kClassPathSearch];
+  search_time = {repeat({Kind::Cpu, "shop.Script.resolve"}, 10, 100).ns * 3 / 4, {0, 1, 2, 3, 4, 5}};
+  CHECK(judge().empty());
+  for (int second = 0; second < 30; ++second) search_time.seconds.insert(second);
+  REQUIRE(judge() == Kinds{"busy_cpu"});
+  CHECK(findings[0].summary.ends_with("75% goes to searching the class path"));
+}
+
+TEST_CASE_METHOD(WrittenTimes, "a background job is busy only if it hardly rests") {
+  const std::int64_t length_ms = GENERATE(1000, 1800);
+  repeat({Kind::Cpu, "shop.Reports.build"}, length_ms, 2000);
+  Cost& patron = repeat({Kind::Wait, "shop.Reports.await", "a future", "future"}, length_ms, 2000);
+  patron.serves = false;
+  patron.back_to_back = 14;
+  CHECK(judge() == (length_ms == 1000 ? Kinds{} : Kinds{"busy_cpu"}));
+}
+
 }  // namespace
 }  // namespace jstk
