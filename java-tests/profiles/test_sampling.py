@@ -114,6 +114,17 @@ def test_first_samples_in_native_code_that_java_calls_directly_are_whole(jdk, mo
     assert [sample for sample in samples if not has_in_order(sample, "DirectCalls.spin", "Thread.run")] == []
 
 
+def test_first_samples_of_a_deoptimization_are_whole(jdk):
+    flags = ["-Xbatch", "-XX:-TieredCompilation", "-XX:PerMethodRecompilationCutoff=2"]
+    flags += ["-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,*Traps::pick"]
+    with jdk.start([agent(), *flags], "Traps") as program:
+        program.expect()
+        jstk("record", program.pid, "-d", "500ms", "--cpu=1ms", "--dump=off", "--threads=trapped", "-o", "out.json")
+    samples = resolved("out.json", "sample")
+    assert [sample for sample in samples if not has_in_order(sample, "Traps.spin", "Thread.run")] == []
+    assert any(has_in_order(sample, "Deoptimiz") for sample in samples)
+
+
 def test_failed_walks_stay_in_the_profile(any_jdk):
     any_jdk.run([agent("out.json,wall=10ms,dump=off,threads=main")], "Signals", "blockAndBurn")
     assert (

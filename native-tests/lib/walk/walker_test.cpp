@@ -112,6 +112,32 @@ TEST_CASE_METHOD(Scene, "a deoptimized frame has its original position") {
   CHECK(walk_sleeper(jvm).positions() == callers);
 }
 
+TEST_CASE_METHOD(Scene, "native code without rules hides no frame that is being deoptimized") {
+  constexpr Address kList = 0x40000;
+  jvm.context.layout.deoptimization = {.thread_list = 48,
+                                       .count = 0,
+                                       .elements = 32,
+                                       .element_size = 16,
+                                       .element_method = 0,
+                                       .element_bci = 8,
+                                       .caller_pc = 8,
+                                       .caller_sp = 16,
+                                       .caller_fp = 24};
+  Address field = kList;
+  for (const Address value : {Address{1}, jvm.pc, jvm.sp, jvm.fp, leaf, Address{42}})
+    jvm.memory.put(std::exchange(field, field + kWord), value);
+  constexpr Address kNative = 0x50000;
+  jvm.memory.fill(kNative, 64);
+  jvm.sp -= 200;
+  CHECK(walk_interrupted(jvm, kNative).end == WalkEnd::UnknownCode);
+
+  jvm.memory.put(FakeJvm::kThread + 48, kList);
+  Walked walked = walk_interrupted(jvm, kNative);
+  std::erase_if(walked.frames, [](const RawFrame& frame) { return frame.kind == FrameKind::Gap; });
+  CHECK(walked.end == WalkEnd::Root);
+  CHECK(walked.positions() == under({{leaf, 42, FrameKind::Interpreted}}));
+}
+
 #ifdef __x86_64__
 TEST_CASE_METHOD(Scene, "every instruction of a prologue and an epilogue finds the caller") {
   // push rbp; sub rsp, 16; nop; add rsp, 16; pop rbp; ret
