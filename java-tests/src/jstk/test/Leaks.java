@@ -109,12 +109,15 @@ final class Leaks {
       refresher = Executors.newScheduledThreadPool(1).scheduleAtFixedRate(() -> garbage = 1 / (count - count), 0, 1, TimeUnit.SECONDS);
       Support.daemon("asker", Leaks::awaitForgottenAnswer);
     }
-    if (kind.equals("overflow")) Support.daemon("filler", Leaks::overflow);
+    Thread main = Thread.currentThread();
+    if (kind.equals("overflow")) Support.daemon("filler", () -> overflow(main));
     Splits.sleep(300 + count / 2000);
   }
 
   /** The heap stays full, and the collector hardly ever rests. */
-  private static void overflow() {
+  private static void overflow(Thread main) {
+    // Until it reads its input, the main thread allocates, and its death would end the JVM.
+    Support.await(() -> main.getStackTrace()[0].getMethodName().equals("readBytes"));
     for (int i = 0;; i++) {
       try {
         byId.put("secret-" + i, new Visit());
