@@ -19,6 +19,11 @@ namespace {
 
 constexpr std::size_t kMaxRows = 10;
 
+// Any one of several threads that are named alike.
+std::string group_text(const ThreadDump& thread) {
+  return thread.name.empty() ? "a thread without a name" : pool_of(thread.name);
+}
+
 void write_use(Output& out, const Health& health, double cpu_share) {
   if (health.heap_used > 0)
     out << fmt::format("About {} of {} MB of the heap are in use.\n", health.heap_used >> 20,
@@ -63,7 +68,7 @@ void write_work(Output& out, const Dump& dump, const std::vector<StackSummary>& 
         stacks[i].is_idle() ? "is between two pieces of work" : activity_text(dump, thread) + place;
     Group& group = groups.try_emplace({pool_of(thread.name), activity}, Group{name_text(thread), activity})
                        .first->second;
-    if (!group.threads.empty() && !thread.name.empty()) group.name = pool_of(thread.name);
+    if (!group.threads.empty()) group.name = group_text(thread);
     group.threads.push_back(i);
     group.cpu_share += share;
   }
@@ -124,7 +129,7 @@ void write_usual_work(Output& out, const Activities& seen, const TimeCosts* time
     const Dump& dump = row->reading->dump;
     const bool has_caller = !row->caller.empty() && !row->caller.starts_with("lambda$");
     out << fmt::format("{:7.1f}  ", static_cast<double>(row->sightings) / static_cast<double>(seen.dumps))
-        << printable((row->threads.size() == 1 ? name_text(row->example()) : pool_of(row->example().name)) +
+        << printable((row->threads.size() == 1 ? name_text(row->example()) : group_text(row->example())) +
                      " " + activity_text(dump, row->example()) +
                      (row->place.empty() ? "" : " in " + row->place) +
                      (has_caller ? ", called by " + row->caller : "") +

@@ -105,6 +105,13 @@ def test_pinned_carriers(loom_jdk, way):
     assert "queued-" not in dispatcher and "Carrying virtual thread #" in grouped
 
 
+def test_overview_gives_nameless_threads_a_subject(any_jdk):
+    with any_jdk.start([], "Nameless") as jvm:
+        jvm.expect()
+        screen = jstk("why", jvm.pid, "-d", "5s").stdout
+    assert re.search(r"\d  a thread without a name sleeps in jstk.test.Nameless.serve", screen), screen
+
+
 @by_both_ways
 def test_spinning_thread(jdk, way):
     with hung(jdk, "spinning") as jvm:
