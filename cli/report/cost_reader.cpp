@@ -4,7 +4,6 @@
 
 #include "base/name_patterns.h"
 #include "formats/read/foreign_text.h"
-#include "libraries/costly_objects.h"
 #include "libraries/libraries.h"
 
 namespace jstk {
@@ -205,14 +204,13 @@ void CostReader::add_pause(Fields record, bool is_collection) {
     add({Cause::Kind::Pause, "", operation, collects ? "gc" : "operation"}, spell);
 }
 
-SetUpCost* CostReader::set_up_in(std::uint32_t stack) {
-  bool searches = false;
+// The outermost counts, since a set-up may itself search the class path.
+NeedlessCost* CostReader::needless_in(std::uint32_t stack) {
+  std::optional<NeedlessWork> outermost;
   for (std::uint32_t node = stack; node != 0 && times_->has_waits; node = tree_.caller_of(node)) {
-    const auto& method = tree_.name_of(tree_.frame_of(node));
-    if (const char* object = costly_object_of(method)) return &times_->set_ups[object];
-    searches = searches || searches_class_path(method);
+    if (const auto work = needless_work_of(tree_.name_of(tree_.frame_of(node)))) outermost = work;
   }
-  return searches ? &times_->set_ups[TimeCosts::kClassPathSearch] : nullptr;
+  return outermost ? &times_->needless[*outermost] : nullptr;
 }
 
 void CostReader::end_run(Run& run) {
@@ -226,14 +224,14 @@ void CostReader::add_sample(Fields record) {
   const ReadStack stack = stacks_.stack_of(record);
   const Spell spell = spell_in(record);
   const auto [known, is_new] = cpu_costs_.try_emplace(stack.node);
-  if (is_new) known->second = {cost_at({Cause::Kind::Cpu}, stack, record), 0, set_up_in(stack.node)};
+  if (is_new) known->second = {cost_at({Cause::Kind::Cpu}, stack, record), 0, needless_in(stack.node)};
   Cost* const place = known->second.cost;
   if (place == nullptr) return;
   ++known->second.count;
   times_->add(*place, {spell.from_us}, spell.length_ns, 1);
-  if (SetUpCost* set_up = known->second.set_up; set_up != nullptr && set_up->ns < INT64_MAX / 64) {
-    set_up->ns += spell.length_ns;
-    set_up->seconds.insert(spell.from_us / 1000000);
+  if (NeedlessCost* needless = known->second.needless; needless != nullptr && needless->ns < INT64_MAX / 64) {
+    needless->ns += spell.length_ns;
+    needless->seconds.insert(spell.from_us / 1000000);
   }
 
   // A thread that runs on has its next sample within a few intervals.

@@ -33,7 +33,7 @@ class CostReader {
   struct Samples {
     Cost* cost = nullptr;
     std::int64_t count = 0;
-    SetUpCost* set_up = nullptr;
+    NeedlessCost* needless = nullptr;
   };
 
   Cost* cost_at(Cause cause, const ReadStack& stack, Fields record);
@@ -41,7 +41,7 @@ class CostReader {
   void add_queued(Fields record);
   void add_pause(Fields record, bool is_collection);
   void add_sample(Fields record);
-  SetUpCost* set_up_in(std::uint32_t stack);
+  NeedlessCost* needless_in(std::uint32_t stack);
   static void end_run(Run& run);
   void find_hot_spots();
 

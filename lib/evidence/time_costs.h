@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "libraries/needless_work.h"
+
 namespace jstk {
 
 struct Cause {
@@ -102,8 +104,8 @@ struct Cost {
   [[nodiscard]] bool takes_turns() const;
 };
 
-// The CPU time that goes to setting up one kind of costly object.
-struct SetUpCost {
+// The CPU time that goes to one kind of needless work.
+struct NeedlessCost {
   std::int64_t ns = 0;
   // In which it was seen.
   std::set<std::int64_t> seconds;
@@ -113,7 +115,6 @@ class TimeCosts {
  public:
   static constexpr std::int64_t kSlotUs = 5000000;
   static constexpr std::size_t kMostSpells = 4000;
-  static constexpr const char* kClassPathSearch = "class path";
 
   // Null if there are too many causes already.
   Cost* cost_of(const Cause& cause);
@@ -131,8 +132,8 @@ class TimeCosts {
   [[nodiscard]] bool has_patron(const Cost& cost) const;
 
   std::map<Cause, Cost> all;
-  // By the object's class, or under kClassPathSearch. Only of a recording with `waits`.
-  std::map<std::string, SetUpCost> set_ups;
+  // Only of a recording with `waits`.
+  std::map<NeedlessWork, NeedlessCost> needless;
   std::int64_t from_us = INT64_MAX / 2000;
   std::int64_t to_us = 0;
   // Calm time in between, whose records have not been read.

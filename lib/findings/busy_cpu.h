@@ -1,5 +1,4 @@
-// The JVM uses most of its processors, one method takes nearly half of one, or most of its work is to set up
-// or search for the same thing again and again.
+// The JVM uses most of its processors, one method takes nearly half of one, or most of its work is needless.
 #pragma once
 
 #include "evidence/evidence.h"
@@ -21,7 +20,7 @@ struct BusyCpu {
   // On average, how many threads run or wait for a processor. Zero unless that is much more than they get.
   double demand = 0;
   // Null unless most of the time goes to that.
-  const std::pair<const std::string, SetUpCost>* set_up = nullptr;
+  const std::pair<const NeedlessWork, NeedlessCost>* needless = nullptr;
 
   static void find(const Evidence& evidence, Findings& findings) {
     const TimeCosts& times = *evidence.times;
@@ -54,14 +53,14 @@ struct BusyCpu {
     // Other processes, or the JIT's threads, may leave it too little to reach those marks.
     const bool is_starved = busy.demand >= 0.7 && static_cast<double>(java_ns) < busy.demand * span * 0.7;
     if (!is_starved) busy.demand = 0;
-    // A program that keeps the object sets it up only for a moment.
-    for (const auto& each : times.set_ups) {
+    // A healthy program does such work only for a moment.
+    for (const auto& each : times.needless) {
       if (each.second.ns >= std::max(java_ns / 2, times.span_ns() / 20) &&
           std::ssize(each.second.seconds) >= std::max<std::int64_t>(times.span_ns() / 1000000000, 5))
-        busy.set_up = &each;
+        busy.needless = &each;
     }
     const bool is_busy = is_full || has_hot_method || is_starved;
-    if (!is_told && !busy.places.empty() && (is_busy || busy.set_up != nullptr))
+    if (!is_told && !busy.places.empty() && (is_busy || busy.needless != nullptr))
       findings.add(busy, {.is_proven = is_busy});
   }
 };

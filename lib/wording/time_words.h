@@ -304,6 +304,23 @@ inline Words words_for(const LongPause& pause, const Finding& /*finding*/, const
   return words;
 }
 
+inline std::pair<std::string, std::string> work_and_advice(const NeedlessWork& work) {
+  switch (work.kind) {
+    case NeedlessWork::Kind::SetUp: break;
+    case NeedlessWork::Kind::ClassPathSearch:
+      return {"searching the class path", "Look each class or resource up once, and remember the misses too"};
+    case NeedlessWork::Kind::StackWalk:
+      return {"walking the stack",
+              "Ask for the stack less often. A log pattern with the caller's class, method or line asks for "
+              "it every time"};
+    case NeedlessWork::Kind::HashCollision:
+      return {"searching among keys whose hashes collide",
+              "Give the keys' class a hashCode that tells them apart"};
+  }
+  const std::string object(work.object);
+  return {"setting up one " + object + " after another", "Make that " + object + " once, and keep it"};
+}
+
 inline Words words_for(const BusyCpu& busy, const Finding& /*finding*/, const Evidence& evidence) {
   const std::int64_t total = evidence.times->total_ns(Cause::Kind::Cpu);
   Words words{"Busy CPU", "The JVM uses " + share_text(total, evidence.times->span_ns()) + " of a processor",
@@ -316,14 +333,10 @@ inline Words words_for(const BusyCpu& busy, const Finding& /*finding*/, const Ev
     words.places->push_back(cause->place);
   }
   if (words.places->size() == 1) words.summary += caller_text(*busy.places[0].first, *busy.places[0].second);
-  if (busy.set_up != nullptr && busy.set_up->first == TimeCosts::kClassPathSearch) {
-    words.summary +=
-        ". In all, " + share_text(busy.set_up->second.ns, total) + " goes to searching the class path";
-    words.advice = "Look each class or resource up once, and remember the misses too. " + words.advice;
-  } else if (busy.set_up != nullptr) {
-    words.summary += ". In all, " + share_text(busy.set_up->second.ns, total) + " goes to setting up one " +
-                     busy.set_up->first + " after another";
-    words.advice = "Make that " + busy.set_up->first + " once, and keep it. " + words.advice;
+  if (busy.needless != nullptr) {
+    const auto [work, advice] = work_and_advice(busy.needless->first);
+    words.summary += ". In all, " + share_text(busy.needless->second.ns, total) + " goes to " + work;
+    words.advice = advice + ". " + words.advice;
   }
   if (busy.demand * static_cast<double>(evidence.times->span_ns()) > 1.2 * static_cast<double>(total))
     words.summary +=

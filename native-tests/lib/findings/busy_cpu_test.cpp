@@ -16,24 +16,20 @@ TEST_CASE_METHOD(WrittenTimes, "the processor counts once a method takes much of
   CHECK(judge() == Kinds{"busy_cpu"});
 }
 
-TEST_CASE_METHOD(WrittenTimes, "setting up a costly object counts if it never ends") {
-  SetUpCost& mapper = times.set_ups["ObjectMapper"];
-  mapper = {repeat({Kind::Cpu, "shop.Mail.encode"}, 10, 100).ns * 3 / 4, {0, 1, 2, 3, 4, 5}};
+TEST_CASE_METHOD(WrittenTimes, "needless work counts if it never ends") {
+  const auto [method, ending] = GENERATE(table<std::string, std::string>(
+      {{"com.fasterxml.jackson.databind.ObjectMapper.<init>", "setting up one ObjectMapper after another"},
+       {"jdk.internal.loader.URLClassPath.getResource", "searching the class path"},
+       {"java.lang.StackWalker.walk", "walking the stack"},
+       {"java.util.HashMap$TreeNode.find", "searching among keys whose hashes collide"}}));
+  NeedlessCost& needless = times.needless[needless_work_of(method).value_or(NeedlessWork())];
+  needless = {repeat({Kind::Cpu, "shop.Mail.encode"}, 10, 100).ns * 3 / 4, {0, 1, 2, 3, 4, 5}};
   CHECK(judge().empty());
-  for (int second = 0; second < 30; ++second) mapper.seconds.insert(second);
+  for (int second = 0; second < 30; ++second) needless.seconds.insert(second);
   REQUIRE(judge() == Kinds{"busy_cpu"});
-  CHECK(findings[0].summary.ends_with("75% goes to setting up one ObjectMapper after another"));
+  CHECK(findings[0].summary.ends_with("75% goes to " + ending));
   repeat({Kind::Cpu, "shop.Mail.sign"}, 10, 100);
   CHECK(judge().empty());
-}
-
-TEST_CASE_METHOD(WrittenTimes, "a search of the class path counts if it never ends") {
-  SetUpCost& search_time = times.set_ups[TimeCosts::kClassPathSearch];
-  search_time = {repeat({Kind::Cpu, "shop.Script.resolve"}, 10, 100).ns * 3 / 4, {0, 1, 2, 3, 4, 5}};
-  CHECK(judge().empty());
-  for (int second = 0; second < 30; ++second) search_time.seconds.insert(second);
-  REQUIRE(judge() == Kinds{"busy_cpu"});
-  CHECK(findings[0].summary.ends_with("75% goes to searching the class path"));
 }
 
 TEST_CASE_METHOD(WrittenTimes, "a background job is busy only if it hardly rests") {
