@@ -1,10 +1,9 @@
 #include "report/cost_reader.h"
 
-#include <set>
-
 #include "base/name_patterns.h"
 #include "formats/read/foreign_text.h"
 #include "libraries/libraries.h"
+#include "report/hot_spot.h"
 
 namespace jstk {
 namespace {
@@ -16,6 +15,11 @@ std::int64_t amount_in(Fields record, std::string_view name) {
 }
 
 Spell spell_in(Fields record) { return {amount_in(record, "time_us"), amount_in(record, "duration_ns")}; }
+
+void count_caller(Cost::Callers& callers, const std::string& caller) {
+  constexpr std::size_t kMostCallers = 16;
+  if (callers.size() < kMostCallers || callers.contains(caller)) ++callers[caller];
+}
 
 const ProfileKind& profile_kind_named(std::string_view name) {
   return *std::ranges::find(kProfileKinds, name, &ProfileKind::name);
@@ -47,40 +51,14 @@ void CostReader::complete() {
 
 void CostReader::find_hot_spots() {
   constexpr std::int64_t kLeastNs = 500000000;
-  struct Spot {
-    std::int64_t count = 0;
-    // The sum of its distances from the top of the stack.
-    std::int64_t heights = 0;
-    bool is_of_jdk = false;
-  };
-  std::map<Cost*, std::pair<std::int64_t, std::map<std::string_view, Spot>>> by_cost;
+  std::map<Cost*, std::vector<CountedStack>> by_cost;
   const Attributor attributor(tree_, profile_kind_named("cpu"), false);
   for (const auto& [leaf, samples] : cpu_costs_) {
-    if (samples.cost == nullptr || samples.cost->ns < kLeastNs) continue;
-    auto& [all, spots] = by_cost[samples.cost];
-    all += samples.count;
-    const std::uint32_t origin = attributor.of(leaf).origin;
-    std::set<std::string_view> seen;
-    for (std::uint32_t node = leaf; node != 0 && tree_.frame_of(node) != origin;
-         node = tree_.caller_of(node)) {
-      const FrameRole role = tree_.frames[tree_.frame_of(node)].role;
-      const std::string& name = tree_.name_of(tree_.frame_of(node));
-      if (role > FrameRole::Jdk || name.find("ambda") != std::string::npos || !seen.insert(name).second)
-        continue;
-      Spot& spot = spots[name];
-      spot = {spot.count + samples.count, spot.heights + samples.count * std::ssize(seen),
-              role == FrameRole::Jdk};
-    }
+    if (samples.cost != nullptr && samples.cost->ns >= kLeastNs)
+      by_cost[samples.cost].push_back({leaf, samples.count, attributor.of(leaf).origin});
   }
-  for (auto& [cost, counted] : by_cost) {
-    const auto& [all, spots] = counted;
-    const auto rank = [all = all](const auto& named) {
-      const Spot& spot = named.second;
-      return std::tuple(spot.count * 10 < all * (spot.is_of_jdk ? 8 : 5), spot.is_of_jdk,
-                        static_cast<double>(spot.heights) / static_cast<double>(spot.count));
-    };
-    const auto best = std::ranges::min_element(spots, {}, rank);
-    if (best != spots.end() && !std::get<0>(rank(*best))) cost->hot_spot = best->first;
+  for (const auto& [cost, stacks] : by_cost) {
+    if (std::string spot = hot_spot_of(tree_, stacks); !spot.empty()) cost->hot_spot = std::move(spot);
   }
 }
 
@@ -97,23 +75,28 @@ void CostReader::take(std::string_view type, Fields record) {
     times_->add(*cost, {amount_in(record, "time_us")}, amount_in(record, "delay_ns"), 1);
 }
 
+std::string CostReader::caller_in(std::uint32_t stack, std::uint32_t place) const {
+  std::string caller;
+  bool is_outside = false;
+  for (std::uint32_t node = stack; node != 0 && caller.empty(); node = tree_.caller_of(node)) {
+    const std::uint32_t frame = tree_.frame_of(node);
+    const std::string& name = tree_.name_of(frame);
+    if (is_outside && tree_.frames[frame].role == tree_.frames[place].role && name != tree_.name_of(place) &&
+        name.find("ambda") == std::string::npos)
+      caller = name;
+    // A lambda's callers only pass it on.
+    if (is_outside && name.find("ambda") != std::string::npos) break;
+    is_outside = is_outside || (frame == place && name.find("ambda") == std::string::npos);
+  }
+  return caller;
+}
+
 Cost* CostReader::cost_at(Cause cause, const ReadStack& stack, Fields record) {
   const Attribution whose =
       Attributor(tree_, profile_kind_named(cause.kind == Cause::Kind::Wait ? "waits" : "cpu"), false)
           .of(stack.node);
   cause.place = tree_.name_of(whose.origin);
-  std::string caller;
-  bool is_outside = false;
-  for (std::uint32_t node = stack.node; node != 0 && caller.empty(); node = tree_.caller_of(node)) {
-    const std::uint32_t frame = tree_.frame_of(node);
-    const std::string& name = tree_.name_of(frame);
-    if (is_outside && tree_.frames[frame].role == tree_.frames[whose.origin].role && name != cause.place &&
-        name.find("ambda") == std::string::npos)
-      caller = name;
-    // A lambda's callers only pass it on.
-    if (is_outside && name.find("ambda") != std::string::npos) break;
-    is_outside = is_outside || (frame == whose.origin && name.find("ambda") == std::string::npos);
-  }
+  const std::string caller = caller_in(stack.node, whose.origin);
   if (cause.means == "sleep") cause.caller = caller;
   Cost* cost = times_->cost_of(cause);
   if (cost == nullptr) return nullptr;
@@ -129,9 +112,7 @@ Cost* CostReader::cost_at(Cause cause, const ReadStack& stack, Fields record) {
   cost->is_event_loop = cost->is_event_loop || stack.is_event_loop ||
                         (cause.kind == Cause::Kind::Wait && must_not_block(record.text("thread")));
   cost->is_of_main_thread = cost->is_of_main_thread || stack.is_main;
-  if (constexpr std::size_t kMostCallers = 16;
-      cost->callers.size() < kMostCallers || cost->callers.contains(caller))
-    ++cost->callers[caller];
+  count_caller(cost->callers, caller);
   return cost;
 }
 
@@ -213,9 +194,12 @@ NeedlessCost* CostReader::needless_in(std::uint32_t stack) {
   return outermost ? &times_->needless[*outermost] : nullptr;
 }
 
-void CostReader::end_run(Run& run) {
-  if (run.cost != nullptr && run.spell.length_ns >= kLongSpellNs)
+void CostReader::end_run(Run& run) const {
+  if (run.cost != nullptr && run.spell.length_ns >= kLongSpellNs) {
     TimeCosts::add_spell(*run.cost, run.spell, 1);
+    const Attributor attributor(tree_, profile_kind_named("cpu"), false);
+    count_caller(run.cost->callers_of_runs, caller_in(run.stack, attributor.of(run.stack).origin));
+  }
   run = {};
 }
 
@@ -238,7 +222,7 @@ void CostReader::add_sample(Fields record) {
   if (runs_.size() == kMostThreads) complete();
   Run& run = runs_[record.integer("tid")];
   if (run.cost != place || spell.from_us - run.spell.to_us() > spell.length_ns * 2 / 1000) end_run(run);
-  if (run.cost == nullptr) run = {place, spell};
+  if (run.cost == nullptr) run = {place, spell, stack.node};
   run.spell.length_ns =
       std::clamp<std::int64_t>(spell.to_us() - run.spell.from_us, 0, INT64_MAX / 2000) * 1000;
 

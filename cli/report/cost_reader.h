@@ -27,6 +27,8 @@ class CostReader {
   struct Run {
     Cost* cost = nullptr;
     Spell spell;
+    // Of its first sample.
+    std::uint32_t stack = 0;
   };
 
   // Of one stack.
@@ -36,13 +38,15 @@ class CostReader {
     NeedlessCost* needless = nullptr;
   };
 
+  // The next method of the same party further out than that frame, or nothing.
+  [[nodiscard]] std::string caller_in(std::uint32_t stack, std::uint32_t place) const;
   Cost* cost_at(Cause cause, const ReadStack& stack, Fields record);
   void add_wait(Fields record, bool is_of_lock);
   void add_queued(Fields record);
   void add_pause(Fields record, bool is_collection);
   void add_sample(Fields record);
   NeedlessCost* needless_in(std::uint32_t stack);
-  static void end_run(Run& run);
+  void end_run(Run& run) const;
   void find_hot_spots();
 
   const CallTree& tree_;

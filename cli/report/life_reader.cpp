@@ -46,11 +46,7 @@ void LifeReader::take(std::string_view type, Fields record, const TimeRange& ran
   if (!range.contains(time_us)) return;
   life_->last_us = std::max(life_->last_us, time_us);
   if (type == "sample") {
-    constexpr std::int64_t kStartupUs = 120000000;
-    if (time_us - life_->start_us < kStartupUs && record.text("thread").find(" CompilerThre") == 2 &&
-        record.text("clock") == "cpu")
-      life_->compiling.emplace_back(time_us,
-                                    std::clamp<std::int64_t>(record.integer("duration_ns"), 0, INT32_MAX));
+    add_sample(time_us, record);
   } else if (type == "startup") {
     if (range.contains(life_->start_us + 1000000) || range.contains(life_->start_us)) add_step(record);
   } else if (type == "end") {
@@ -63,6 +59,16 @@ void LifeReader::take(std::string_view type, Fields record, const TimeRange& ran
                             std::string(record.text("message")), std::string(record.text("thread")),
                             std::string(record.text("place"))};
   }
+}
+
+void LifeReader::add_sample(std::int64_t time_us, Fields record) {
+  constexpr std::int64_t kStartupUs = 120000000;
+  if (time_us - life_->start_us >= kStartupUs || record.text("clock") != "cpu") return;
+  const std::int64_t duration_ns = std::clamp<std::int64_t>(record.integer("duration_ns"), 0, INT32_MAX);
+  if (record.text("thread").find(" CompilerThre") == 2) life_->compiling.emplace_back(time_us, duration_ns);
+  if (record.text("thread") != "main" || ++sample_count_ > kMostSamples) return;
+  samples_[{life_->jvm, life_->start_us}].emplace_back(
+      time_us, CountedStack{stacks_.stack_of(record).node, duration_ns / 1000 + 1});
 }
 
 void LifeReader::add_step(Fields record) {
@@ -98,6 +104,18 @@ void LifeReader::complete() {
         !is_gone(life->jvm, life->last_us))
       life->end = JvmLife::End::None;
   }
+}
+
+void LifeReader::find_hot_spot(JvmLife& life) {
+  const std::span<const StartupStep> steps = steps_to_steady_state(life);
+  // Past their limit, the samples show only the first part of a start.
+  if (steps.empty() || sample_count_ > kMostSamples) return;
+  std::vector<CountedStack> stacks;
+  for (const auto& [time_us, stack] : samples_[{life.jvm, life.start_us}]) {
+    if (time_us < steps.back().end_us()) stacks.push_back(stack);
+  }
+  life.hot_spot = hot_spot_of(tree_, stacks);
+  life.hot_spot_caller = foreign_caller_of(tree_, life.hot_spot, stacks);
 }
 
 }  // namespace jstk

@@ -5,24 +5,38 @@
 
 #include "evidence/jvm_life.h"
 #include "model/time_bounds.h"
+#include "report/hot_spot.h"
+#include "report/stack_reader.h"
 
 namespace jstk {
 
 class LifeReader {
  public:
+  LifeReader(const CallTree& tree, StackReader& stacks) : tree_(tree), stacks_(stacks) {}
+
   // Every record but the definitions, also those outside the range.
   void take(std::string_view type, Fields record, const TimeRange& range);
   // After the last record.
   void complete();
+  // Once it is known when that JVM served its first request.
+  void find_hot_spot(JvmLife& life);
 
   // In the order of their starts.
   std::vector<JvmLife> all;
 
  private:
+  static constexpr std::size_t kMostSamples = 200000;
+
   void begin_recording(Fields header);
+  void add_sample(std::int64_t time_us, Fields record);
   void add_step(Fields record);
   void add_end(Fields record);
 
+  const CallTree& tree_;
+  StackReader& stacks_;
+  // The early CPU samples of the main threads with their times, by each JVM's start.
+  std::map<std::pair<JvmIdentity, std::int64_t>, std::vector<std::pair<std::int64_t, CountedStack>>> samples_;
+  std::size_t sample_count_ = 0;
   // A container's JVM has the same pid after each restart, so the time of its start tells it from the last.
   std::map<std::pair<JvmIdentity, std::int64_t>, std::size_t> places_;
   // Null while records are not read.

@@ -81,7 +81,7 @@ class ProfileSet : public SelectingSink {
   Losses losses_;
   Pauses pauses_;
   RecordedFindings findings_;
-  LifeReader lives_;
+  LifeReader lives_{tree_, filter_.stacks};
   CostReader costs_{tree_, filter_.stacks};
 
   bool is_foreign_ = false;

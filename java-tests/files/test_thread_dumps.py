@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from incidents import all_incidents, compile_incidents, running
 from jvms import jstk, wait_for
 
 
@@ -79,6 +80,18 @@ def test_several_dumps_show_what_lasts(jdk):
     assert (finding["kind"], finding["culprits"], len(finding["blocked"])) == ("convoy", ["holder"], 3)
     assert why("dump-9.txt", "other.txt")["findings"] == []
     assert "Hangs.askSilentServer" in jstk("report", "dump-9.txt", "dump-10.txt").stdout
+
+
+def test_loaders_of_caches_that_wait_for_each_other(any_jdk):
+    compile_incidents()
+    (incident,) = [each for each in all_incidents() if each.name == "GuavaLoadersCross"]
+    with running(incident, any_jdk, "broken") as program:
+        wait_for(lambda: any_jdk.jcmd(program.pid, "Thread.print").count("waitForLoadingValue") >= 2)
+        dumps = any_jdk.jcmd(program.pid, "Thread.print", "-l")
+        time.sleep(5)
+        Path("dumps.txt").write_text(dumps + any_jdk.jcmd(program.pid, "Thread.print", "-l"))
+    (finding,) = why("dumps.txt")["findings"]
+    assert finding["kind"] == "deadlock" and "asks for one that another loads" in finding["summary"]
 
 
 def test_jcmds_files_and_jstks_own_text(any_jdk):

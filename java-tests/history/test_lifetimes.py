@@ -63,6 +63,15 @@ def test_slow_start_is_split_by_what_the_main_thread_did(jdk):
         assert planted - 0.15 < float(number) / (1000 if unit == "ms" else 1) < measured + 0.15, finding["summary"]
 
 
+def test_slow_start_inside_a_library_names_its_method(any_jdk):
+    with any_jdk.start([agent("out.json,cpu"), *class_path_with("h2")], "SlowImport") as jvm:
+        jvm.expect()
+        time.sleep(1)
+        jvm.finish()
+    summary = findings_of("out.json")[0]["summary"]
+    assert re.search(r"CPU time went to org.h2.\S+HashFunction.\w+, called by org.h2.", summary), summary
+
+
 def test_history_looks_closer_at_a_convoy(any_jdk):
     with any_jdk.start([agent("history=kept,dump=60s")], "Hangs", "convoy") as jvm:
         jvm.expect()

@@ -55,6 +55,9 @@ struct JvmLife {
   std::vector<StartupStep> startup;
   // The times and lengths of the JIT's CPU samples in that time.
   std::vector<std::pair<std::int64_t, std::int64_t>> compiling;
+  // The innermost method that has most of the main thread's CPU time in the start, if any has.
+  std::string hot_spot;
+  std::string hot_spot_caller;
   // When a thread was first seen to serve a request.
   std::int64_t first_request_us = INT64_MAX;
 };

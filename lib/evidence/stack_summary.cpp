@@ -40,6 +40,9 @@ void StackSummary::add(const FrameMeaning& frame) {
   drains_log = drains_log || frame.method == MethodRole::DrainsLog;
   opens_connection =
       opens_connection || frame.method == MethodRole::Opens || frame.method == MethodRole::Connects;
+  loads_entry = loads_entry || frame.method == MethodRole::LoadsEntry;
+  awaits_entry = awaits_entry || frame.method == MethodRole::AwaitsEntry;
+  awaits_transaction = awaits_transaction || frame.method == MethodRole::AwaitsTransaction;
   if (is_in_task) return;
   if (frame.method != MethodRole::None)
     add_known_method(frame.method == MethodRole::ReadsFile && reads_pipe_ ? MethodRole::Reads : frame.method);

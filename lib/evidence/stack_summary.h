@@ -61,6 +61,9 @@ class StackSummary {
   bool is_matching = false;
   bool drains_log = false;
   bool opens_connection = false;
+  bool loads_entry = false;
+  bool awaits_entry = false;
+  bool awaits_transaction = false;
   // The stack starts with the program's main method.
   bool is_main = false;
   // The frames of the application and of unknown libraries, inside the task if there is one.

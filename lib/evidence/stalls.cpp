@@ -44,6 +44,7 @@ Stalls::Stalls(const DumpSeries& dumps, std::int64_t least_ns)
               (thread.io && thread.io->action == "accept" && dumps.stack(i).wait == MethodRole::AwaitsWork);
     if (has_stalled(i) && dumps.stack(i).is_in_request && stalled_requests_.size() < kMaxCauses)
       stalled_requests_.push_back(i);
+    if (stack.loads_entry && loaders_.size() < kMaxCauses) loaders_.push_back(i);
   }
   for (std::uint32_t i = 0; i < count; ++i) {
     causes_[i] = find_causes(i);
@@ -136,6 +137,9 @@ Threads Stalls::find_causes(std::uint32_t thread) const {
     if (provider.has_call) add(provider.id);
   }
   if (causes.empty() && waiter.wait) causes = workers_of(waiter.wait->known_to);
+  // A stack does not show which entry of a cache a thread loads, so any loader may be the one.
+  if (causes.empty() && dumps_.stack(thread).awaits_entry)
+    std::ranges::remove_copy(loaders_, std::back_inserter(causes), thread);
   // A client inside the JVM waits for the JVM's own server.
   const Peer* peer = peers_[thread];
   if (peer != nullptr && peer->is_this_jvm && peer->activity != Peer::Activity::NotAccepted && waiter.io &&

@@ -57,6 +57,8 @@ class Stalls {
   std::vector<bool> is_excused_;
   std::vector<bool> is_stuck_;
   Threads stalled_requests_;
+  // Of entries of caches.
+  Threads loaders_;
   bool has_worker_ = false;
   // Some code of the application runs, or takes its time by sleeping.
   bool has_life_ = false;

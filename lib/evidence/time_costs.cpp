@@ -44,7 +44,7 @@ std::int64_t Cost::count() const {
   return sum;
 }
 
-std::string Cost::usual_caller() const {
+std::string Cost::usual_of(const Callers& callers) {
   std::int64_t all = 0;
   for (const auto& [name, count] : callers) all += count;
   const auto most =

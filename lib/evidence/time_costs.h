@@ -47,6 +47,7 @@ struct Spell {
 };
 
 struct Cost {
+  using Callers = std::map<std::string, std::int64_t>;
   // Some seconds.
   struct Slot {
     std::int64_t ns = 0;
@@ -77,7 +78,9 @@ struct Cost {
   std::int64_t back_to_back = 0;
   std::int64_t after_other_work = 0;
   // How often each method of the application is seen to call the place.
-  std::map<std::string, std::int64_t> callers;
+  Callers callers;
+  // The same for its long runs on a processor alone, since a helper may do short work for other callers.
+  Callers callers_of_runs;
   bool is_huge_method = false;
   // Of collections.
   std::int64_t freed_bytes = 0;
@@ -89,7 +92,8 @@ struct Cost {
   [[nodiscard]] std::int64_t usual_length_ns() const;
   [[nodiscard]] std::int64_t count() const;
   // Empty unless most of them have one caller.
-  [[nodiscard]] std::string usual_caller() const;
+  [[nodiscard]] static std::string usual_of(const Callers& callers);
+  [[nodiscard]] std::string usual_caller() const { return usual_of(callers); }
   // From the first to the last.
   [[nodiscard]] std::int64_t active_ns() const {
     return slots.empty() ? 0 : (slots.rbegin()->second.to_us - slots.begin()->second.from_us) * 1000;

@@ -98,8 +98,10 @@ struct Spike {
       const Cost& work = *other.cost;
       // A JFR file does not tell whether that is a client of this very JVM.
       if (other.cause->subject.starts_with("127.")) return false;
+      // A request's long wait may have the same cause as the polling, but a long computation has its own.
+      const bool is_apart = !work.serves || other.cause->kind == Cause::Kind::Cpu;
       // Work that goes on for most of the time coincides with anything.
-      return !work.serves && !other.cause->waits_inside() && work.long_count >= 3 &&
+      return is_apart && !other.cause->waits_inside() && work.long_count >= 3 &&
              work.ns < times.span_ns() / 3 && work.takes_turns() &&
              work.usual_length_ns() >= 2 * poller.cost->usual_length_ns() &&
              poller.cost->share_during(work) >= 0.85 && work.share_during(*poller.cost) >= 0.6;

@@ -9,6 +9,7 @@
 #include "libraries/any_pool.h"
 #include "libraries/async_appenders.h"
 #include "libraries/dbcp.h"
+#include "libraries/embedded_stores.h"
 #include "libraries/hikari.h"
 #include "libraries/http_client.h"
 #include "libraries/jdk.h"
@@ -21,8 +22,9 @@ namespace jstk {
 namespace {
 
 // The first that knows a method decides.
-constexpr std::array kLibraries = {kJdk,  kJetty,      kNetty,          kTomcat,        kHikari,
-                                   kDbcp, kHttpClient, kAsyncAppenders, kOtherPackages, kAnyPool};
+constexpr std::array kLibraries = {kJdk,    kJetty,      kNetty,          kTomcat,         kHikari,
+                                   kDbcp,   kHttpClient, kAsyncAppenders, kEmbeddedStores, kOtherPackages,
+                                   kAnyPool};
 
 // Profiles ask about each of their frames, so the methods are filed by their first letter.
 struct LibraryIndex {

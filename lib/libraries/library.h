@@ -50,6 +50,11 @@ enum class MethodRole : std::uint8_t {
   Matches,
   // It makes a new connection.
   Opens,
+  // It loads an entry of a cache, or waits for another thread that does.
+  LoadsEntry,
+  AwaitsEntry,
+  // It waits for a row or a table that another transaction has locked.
+  AwaitsTransaction,
 };
 
 // Both are lists with blanks between them. A class may have * anywhere, and a method at its end.

@@ -121,7 +121,7 @@ inline std::pair<std::int64_t, std::string> startup_part_text(const SlowStart& s
           duration_text(sum_ns) + " " + doing + (largest.empty() ? "" : " (" + join(largest, ", ") + ")")};
 }
 
-inline Words words_for(const SlowStart& start, const Finding& /*finding*/, const Evidence& /*evidence*/) {
+inline Words words_for(const SlowStart& start, const Finding& /*finding*/, const Evidence& evidence) {
   using Kind = StartupStep::Kind;
   std::vector<std::pair<std::int64_t, std::string>> parts = {
       startup_part_text(start, Kind::Load, "loading classes"),
@@ -144,6 +144,15 @@ inline Words words_for(const SlowStart& start, const Finding& /*finding*/, const
     runnable_ns += step.runnable_ns;
     if (step.kind != Kind::Load && !step.name.empty() && step.duration_ns > start.total_ns / 10)
       words.places->push_back(step.name + (step.kind == Kind::Init ? ".<clinit>" : ""));
+  }
+  // The application's own method may only call a library.
+  const std::string& spot = evidence.life->hot_spot;
+  if (std::ranges::max(parts).second.find("waiting") == std::string::npos && !spot.empty() &&
+      !spot.ends_with(".main") && words.summary.find(spot) == std::string::npos) {
+    words.summary += ". Most of the main thread's CPU time went to " + spot;
+    if (!evidence.life->hot_spot_caller.empty())
+      words.summary += ", called by " + evidence.life->hot_spot_caller;
+    words.advice = "Leave that work out, or do it later or beside the rest";
   }
   if (std::ranges::max(parts).second.find("loading") != std::string::npos)
     words.advice = "Share the classes with -XX:SharedArchiveFile, or load fewer";

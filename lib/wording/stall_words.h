@@ -27,6 +27,8 @@ inline const char* advice_for_io(const Io& io, const Peer* peer) {
 }
 
 inline const char* advice_for_wait(const StackSummary& stack) {
+  if (stack.awaits_transaction)
+    return "Look for a path that skips commit or rollback, or that waits while its transaction is open";
   if (stack.poll == CallSite::Loop::Retry) return "Find why every try fails, and limit the number of tries";
   switch (stack.wait) {
     case MethodRole::AwaitsPermit:
@@ -84,7 +86,9 @@ inline Words words_for(const Stuck& stuck, const Finding& finding, const Evidenc
       .advice = thread.io && stack.wait != MethodRole::Resolves
                     ? advice_for_io(*thread.io, evidence.stalls().peer_of(first))
                     : advice_for_wait(stack)};
-  if (!stuck.idle_causes.empty()) {
+  if (stack.awaits_transaction) {
+    words.summary += ". Another transaction has locked the same row, and is still open";
+  } else if (!stuck.idle_causes.empty()) {
     words.summary += ". " + names_text(dump, stuck.idle_causes) + " could end that wait, but " +
                      (stuck.idle_causes.size() == 1 ? "is idle. " : "are idle. ") +
                      usual_activity_text(dump, stuck.idle_causes);
@@ -105,13 +109,17 @@ inline Words words_for(const CircularWait& /*wait*/, const Finding& finding, con
   const bool keeps_lock = std::ranges::any_of(cycle, [&](std::uint32_t i) {
     return waits_for_lock(dumps.thread(i)) && !dumps.graph().blockers(i).empty();
   });
+  const bool is_in_cache =
+      std::ranges::all_of(cycle, [&](std::uint32_t i) { return dumps.stack(i).awaits_entry; });
   return {
       .title = "Deadlock",
-      .summary = (is_exit ? "The JVM cannot exit. " : "") + names_text(dumps.dump(), cycle) + " " +
-                 (cycle.size() == 1 ? activity_text(dumps.dump(), dumps.thread(cycle[0])) +
-                                          ", and is itself the thread that would end that wait"
-                                    : "wait for each other") +
-                 victims_text(finding, evidence),
+      .summary =
+          (is_exit ? "The JVM cannot exit. " : "") + names_text(dumps.dump(), cycle) + " " +
+          (cycle.size() == 1 ? activity_text(dumps.dump(), dumps.thread(cycle[0])) +
+                                   ", and is itself the thread that would end that wait"
+                             : "wait for each other") +
+          (is_in_cache ? ". Each loads an entry of a cache, and asks for one that another loads" : "") +
+          victims_text(finding, evidence),
       .advice =
           is_exit
               ? "A shutdown hook must not wait for the thread that calls System.exit. Call it from a "

@@ -184,7 +184,8 @@ inline Words words_for(const Spike& spike, const Finding& /*finding*/, const Evi
   if (!cost.serves || cost.is_event_loop) {
     words.summary += ", on the thread \"" + cost.thread + (cost.has_other_threads ? "\" and others" : "\"");
   }
-  words.summary += caller_text(*spike.cause, cost);
+  const std::string runner = Cost::usual_of(cost.callers_of_runs);
+  words.summary += runner.empty() ? caller_text(*spike.cause, cost) : ". Its caller is " + runner;
   if (cost.is_event_loop) {
     words.summary +=
         ". That thread serves other work in turn, as an event loop or a timer does, so all of that waits too";
@@ -436,8 +437,12 @@ inline Words words_for(const Slowdown& slow, const Finding& /*finding*/, const E
                                                     " times as long as in calm times");
   }
   for (const Cause* follower :
-       std::span(slow.followers).first(std::min<std::size_t>(slow.followers.size(), 2)))
+       std::span(slow.followers).first(std::min<std::size_t>(slow.followers.size(), 2))) {
     words.summary += ". Meanwhile " + follower->place + " waited for " + follower->subject;
+    if (follower->means == "pool" && cause.means == "sleep")
+      words.advice =
+          "See whether that code keeps a connection, or another member of that pool, while it sleeps";
+  }
   if (slow.other_times != 0)
     words.summary += ". The same happened " + grouped_text(slow.other_times) + " more times";
   return words;

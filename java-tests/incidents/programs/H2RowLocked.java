@@ -1,6 +1,6 @@
 // An update waits for a row that an open transaction has locked.
 // kind: stuck
-// cause: sql=update stock set count = 2.*reserve
+// cause: Another transaction.*sql=update stock set count = 2.*reserve
 // jars: h2
 import java.sql.Connection;
 import java.sql.SQLException;

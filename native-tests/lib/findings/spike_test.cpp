@@ -39,6 +39,18 @@ TEST_CASE_METHOD(WrittenTimes, "requests that poll are told with the work during
   CHECK(findings[0].places == Kinds{"shop.Export.upload", "shop.Stock.count"});
 }
 
+TEST_CASE_METHOD(WrittenTimes,
+                 "a task that computes while requests poll is told first, with the caller of its long runs") {
+  for (int second = 0; second < 30; second += 6)
+    repeat({Kind::Wait, "shop.Stock.count", "a sleep", "sleep"}, 110, 120, second, second + 1);
+  Cost& work = repeat({Kind::Cpu, "shop.Sql.run"}, 1100, 6000);
+  work.callers["shop.Stock.count"] = 100;
+  work.callers_of_runs["shop.Backup.write"] = 5;
+  REQUIRE(judge() == Kinds{"spike"});
+  CHECK(findings[0].places == Kinds{"shop.Sql.run", "shop.Stock.count"});
+  CHECK(findings[0].summary.find("Its caller is shop.Backup.write") != std::string::npos);
+}
+
 TEST_CASE_METHOD(WrittenTimes, "spikes are dated from the first to the last") {
   repeat(search, 400, 2000, 10, 15);
   Finding spike = apply_rules({.times = &times}).all.at(0);
