@@ -90,8 +90,9 @@ def test_loaders_of_caches_that_wait_for_each_other(any_jdk):
         dumps = any_jdk.jcmd(program.pid, "Thread.print", "-l")
         time.sleep(5)
         Path("dumps.txt").write_text(dumps + any_jdk.jcmd(program.pid, "Thread.print", "-l"))
-    (finding,) = why("dumps.txt")["findings"]
-    assert finding["kind"] == "deadlock" and "asks for one that another loads" in finding["summary"]
+    finding = why("dumps.txt")["findings"][0]
+    assert (finding["kind"], finding["culprits"]) == ("deadlock", ["pool-1-thread-1", "pool-1-thread-2"])
+    assert "asks for one that another loads" in finding["summary"]
 
 
 def test_jcmds_files_and_jstks_own_text(any_jdk):
