@@ -62,13 +62,23 @@ void LifeReader::take(std::string_view type, Fields record, const TimeRange& ran
 }
 
 void LifeReader::add_sample(std::int64_t time_us, Fields record) {
-  constexpr std::int64_t kStartupUs = 120000000;
   if (time_us - life_->start_us >= kStartupUs || record.text("clock") != "cpu") return;
   const std::int64_t duration_ns = std::clamp<std::int64_t>(record.integer("duration_ns"), 0, INT32_MAX);
   if (record.text("thread").find(" CompilerThre") == 2) life_->compiling.emplace_back(time_us, duration_ns);
-  if (record.text("thread") != "main" || ++sample_count_ > kMostSamples) return;
-  samples_[{life_->jvm, life_->start_us}].emplace_back(
-      time_us, CountedStack{stacks_.stack_of(record).node, duration_ns / 1000 + 1});
+  EarlySamples& samples = samples_[{life_->jvm, life_->start_us}];
+  std::uint32_t node = stacks_.stack_of(record).node;
+  if (record.text("thread") == "main") {
+    if (++sample_count_ <= kMostSamples)
+      samples.of_main.emplace_back(time_us, CountedStack{node, duration_ns / 1000 + 1});
+    return;
+  }
+  while (node != 0 && tree_.frames[tree_.frame_of(node)].role != FrameRole::Application)
+    node = tree_.caller_of(node);
+  if (constexpr std::size_t kMostWorkers = 256; node != 0 && samples.workers.size() < kMostWorkers)
+    samples.workers.try_emplace(record.integer("tid"), time_us, time_us);
+  if (const auto worker = samples.workers.find(record.integer("tid"));
+      node != 0 && worker != samples.workers.end())
+    worker->second.second = time_us;
 }
 
 void LifeReader::add_step(Fields record) {
@@ -106,12 +116,17 @@ void LifeReader::complete() {
   }
 }
 
-void LifeReader::find_hot_spot(JvmLife& life) {
+void LifeReader::add_early_samples(JvmLife& life) {
+  const EarlySamples& samples = samples_[{life.jvm, life.start_us}];
+  const std::int64_t late_us = life.start_us + std::min(life.last_us - life.start_us, kStartupUs) / 10 * 9;
+  for (const auto& [tid, seen] : samples.workers) {
+    if (seen.second >= late_us) life.working_since_us = std::min(life.working_since_us, seen.first);
+  }
   const std::span<const StartupStep> steps = steps_to_steady_state(life);
   // Past their limit, the samples show only the first part of a start.
   if (steps.empty() || sample_count_ > kMostSamples) return;
   std::vector<CountedStack> stacks;
-  for (const auto& [time_us, stack] : samples_[{life.jvm, life.start_us}]) {
+  for (const auto& [time_us, stack] : samples.of_main) {
     if (time_us < steps.back().end_us()) stacks.push_back(stack);
   }
   life.hot_spot = hot_spot_of(tree_, stacks);

@@ -19,13 +19,22 @@ class LifeReader {
   // After the last record.
   void complete();
   // Once it is known when that JVM served its first request.
-  void find_hot_spot(JvmLife& life);
+  void add_early_samples(JvmLife& life);
 
   // In the order of their starts.
   std::vector<JvmLife> all;
 
  private:
   static constexpr std::size_t kMostSamples = 200000;
+  static constexpr std::int64_t kStartupUs = 120000000;
+
+  // Of one JVM's CPU time.
+  struct EarlySamples {
+    // With their times.
+    std::vector<std::pair<std::int64_t, CountedStack>> of_main;
+    // The first and the last time that each other thread ran the application's code.
+    std::map<std::int64_t, std::pair<std::int64_t, std::int64_t>> workers;
+  };
 
   void begin_recording(Fields header);
   void add_sample(std::int64_t time_us, Fields record);
@@ -34,8 +43,7 @@ class LifeReader {
 
   const CallTree& tree_;
   StackReader& stacks_;
-  // The early CPU samples of the main threads with their times, by each JVM's start.
-  std::map<std::pair<JvmIdentity, std::int64_t>, std::vector<std::pair<std::int64_t, CountedStack>>> samples_;
+  std::map<std::pair<JvmIdentity, std::int64_t>, EarlySamples> samples_;
   std::size_t sample_count_ = 0;
   // A container's JVM has the same pid after each restart, so the time of its start tells it from the last.
   std::map<std::pair<JvmIdentity, std::int64_t>, std::size_t> places_;

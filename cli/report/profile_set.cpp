@@ -199,7 +199,7 @@ void ProfileSet::complete() {
   for (JvmLife& life : lives_.all) {
     if (const auto times = costs_.by_jvm.find(life.jvm); times != costs_.by_jvm.end())
       life.first_request_us = times->second.first_request_after(life.start_us);
-    lives_.find_hot_spot(life);
+    lives_.add_early_samples(life);
     findings_.add_life(life);
   }
   for (const auto& [jvm, times] : costs_.by_jvm) findings_.add_times(jvm, times);

@@ -67,7 +67,9 @@ std::span<const StartupStep> steps_to_steady_state(const JvmLife& life) {
     if (is_rest(steps[i]) && steps[i].duration_ns >= kLittleNs) count = i;
   }
   const auto shows_it_is_up = [&life](const StartupStep& step) {
-    return (step.kind == Kind::Idle && step.duration_ns > 25 * kLittleNs) ||
+    const bool sleeps_beside_work =
+        step.means == "sleep" && life.working_since_us < step.time_us + step.duration_ns / 2000;
+    return ((step.kind == Kind::Idle || sleeps_beside_work) && step.duration_ns > 25 * kLittleNs) ||
            (is_rest(step) && step.duration_ns >= kLittleNs && step.end_us() > life.first_request_us);
   };
   count = std::min<std::size_t>(count, std::ranges::find_if(steps, shows_it_is_up) - steps.begin());

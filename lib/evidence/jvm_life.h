@@ -60,6 +60,8 @@ struct JvmLife {
   std::string hot_spot_caller;
   // When a thread was first seen to serve a request.
   std::int64_t first_request_us = INT64_MAX;
+  // When another thread began to run the application's code, and then kept at it.
+  std::int64_t working_since_us = INT64_MAX;
 };
 
 // The program may run meanwhile, on other threads or not at all.

@@ -43,7 +43,7 @@ struct Spike {
       const bool is_wait = cause.kind == Cause::Kind::Wait && cause.means != "pause";
       // A pool whose tasks all take that long may be there for just that.
       const bool is_awaited =
-          cost.is_in_request || cost.is_event_loop ||
+          cost.is_in_request || cost.is_event_loop || is_stampede(cause, cost) ||
           (cost.serves && (!cost.is_steady() || cause.means == "lock" || cause.means == "pool"));
       if (!is_told && (is_burst || is_wait || cause.kind == Cause::Kind::Cpu) && !cost.spells.empty() &&
           !cause.place.starts_with('['))
@@ -79,7 +79,7 @@ struct Spike {
       // The event loop is the one that should not wait.
       if (leader == leaders.end() || each.cost->is_event_loop) {
         leaders.push_back(each);
-      } else if (each.cost->serves) {
+      } else if (each.cost->serves || is_stampede(*each.cause, *each.cost)) {
         leader->followers.emplace_back(each.cause, each.cost);
         leader->hurts = leader->hurts || each.hurts;
       }
@@ -91,6 +91,13 @@ struct Spike {
   }
 
  private:
+  // Threads that otherwise do short work all wait for one result at once. They serve somebody, in a pool or
+  // not.
+  static bool is_stampede(const Cause& cause, const Cost& cost) {
+    return cause.means == "future" && cost.has_other_threads && !cost.is_of_main_thread &&
+           !cost.is_steady() && cost.long_count >= 6 && !cost.takes_turns();
+  }
+
   // A thread that polls has many short waits, and only the last ends with the work that is in its way.
   static void tell_with_its_obstacle(Spike& poller, std::vector<Spike>& all, const TimeCosts& times) {
     if (!poller.hurts || !poller.cause->may_poll() || poller.cost->is_event_loop) return;

@@ -26,6 +26,17 @@ TEST_CASE_METHOD(WrittenLife, "a rest during which requests are served is no par
   CHECK(judge().empty());
 }
 
+TEST_CASE_METHOD(WrittenLife, "a long sleep beside threads that work is no part of the start") {
+  add_step(Step::Load, "guava.jar", 400);
+  add_step(Step::Wait, "shop.Main.main", 18000, "sleep");
+  add_step(Step::Run, "shop.Main.migrate", 500);
+  add_step(Step::Idle, "shop.Main.main", 6000);
+  life.working_since_us = 17000000;
+  CHECK(judge() == Kinds{"slow_start"});
+  life.working_since_us = 500000;
+  CHECK(judge().empty());
+}
+
 TEST_CASE_METHOD(WrittenLife, "what the main thread does for good is no start") {
   add_step(Step::Load, "guava.jar", 400);
   for (int i = 0; i < 20; ++i) {

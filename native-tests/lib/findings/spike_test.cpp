@@ -51,6 +51,19 @@ TEST_CASE_METHOD(WrittenTimes,
   CHECK(findings[0].summary.find("Its caller is shop.Backup.write") != std::string::npos);
 }
 
+TEST_CASE_METHOD(WrittenTimes,
+                 "plain threads that all wait for one result are told with the work that makes it") {
+  repeat({Kind::Cpu, "shop.Rates.load"}, 300, 3000).serves = false;
+  const Cause wait{Kind::Wait, "shop.Rates.get", "a future", "future"};
+  repeat(wait, 300, 3000).serves = false;
+  CHECK(judge().empty());
+  Cost& waits = repeat(wait, 290, 3000);
+  waits.serves = false;
+  waits.has_other_threads = true;
+  REQUIRE(judge() == Kinds{"spike"});
+  CHECK(findings[0].places == Kinds{"shop.Rates.load", "shop.Rates.get"});
+}
+
 TEST_CASE_METHOD(WrittenTimes, "spikes are dated from the first to the last") {
   repeat(search, 400, 2000, 10, 15);
   Finding spike = apply_rules({.times = &times}).all.at(0);
