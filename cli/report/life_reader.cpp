@@ -65,6 +65,8 @@ void LifeReader::add_sample(std::int64_t time_us, Fields record) {
   if (time_us - life_->start_us >= kStartupUs || record.text("clock") != "cpu") return;
   const std::int64_t duration_ns = std::clamp<std::int64_t>(record.integer("duration_ns"), 0, INT32_MAX);
   if (record.text("thread").find(" CompilerThre") == 2) life_->compiling.emplace_back(time_us, duration_ns);
+  // A recording from launch has its first steps within a second or two.
+  if (life_->startup.empty() && time_us - life_->start_us > 5000000) return;
   EarlySamples& samples = samples_[{life_->jvm, life_->start_us}];
   std::uint32_t node = stacks_.stack_of(record).node;
   if (record.text("thread") == "main") {
