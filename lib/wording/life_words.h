@@ -147,8 +147,8 @@ inline Words words_for(const SlowStart& start, const Finding& /*finding*/, const
   }
   // The application's own method may only call a library.
   const std::string& spot = evidence.life->hot_spot;
-  if (std::ranges::max(parts).second.find("waiting") == std::string::npos && !spot.empty() &&
-      !spot.ends_with(".main") && words.summary.find(spot) == std::string::npos) {
+  if (worst.kind < Kind::Wait && !spot.empty() && !spot.ends_with(".main") && !spot.ends_with(".<clinit>") &&
+      std::ranges::count(*words.places, spot) == 0) {
     words.summary += ". Most of the main thread's CPU time went to " + spot;
     if (!evidence.life->hot_spot_caller.empty())
       words.summary += ", called by " + evidence.life->hot_spot_caller;
