@@ -49,16 +49,32 @@ HotSpotObjects::HotSpotObjects(const Vm& vm, MemorySource& heap, HotSpotRoots fo
     add_frame_root(frame.object, key_of(frame.thread), frame.method);
 }
 
-// A slot that the JVM no longer uses may point to where an object was before it was moved.
-void HotSpotObjects::add_frame_root(Address object, ObjectKey thread, std::uint32_t method) {
+bool HotSpotObjects::has_moved(Address object) {
   constexpr Address kForwarded = 3;
-  if (key_of(object) == 0 || object % alignment_ != 0 || (memory_.word(object) & kForwarded) == kForwarded)
-    return;
+  return (memory_.word(object) & kForwarded) == kForwarded;
+}
+
+// A collection corrects the references of live objects only.
+bool HotSpotObjects::is_left_behind(Address object) {
+  constexpr std::size_t kMostChecked = 32;
+  const Shape::Kind kind = shape_of(object)->kind;
+  ObjectContent content;
+  if (vm_.layout.heap.collector != Collector::StopTheWorld ||
+      (kind != Shape::Kind::Plain && kind != Shape::Kind::References) || !read(key_of(object), 0, content))
+    return false;
+  content.references.resize(std::min(content.references.size(), kMostChecked));
+  return std::ranges::any_of(content.references,
+                             [this](ObjectKey key) { return has_moved(address_of(key)); });
+}
+
+// A slot that the JVM no longer uses may point to where an object was before it was moved, or to a dead one.
+void HotSpotObjects::add_frame_root(Address object, ObjectKey thread, std::uint32_t method) {
+  if (key_of(object) == 0 || object % alignment_ != 0 || has_moved(object)) return;
   const Address klass = heap_.class_of(object);
   const auto known = found_.classes.find(klass);
   // Each interpreted frame has its method's class, which is no news.
   if (known != found_.classes.end() &&
-      (shape_of(object)->kind != Shape::Kind::Mirror || !is_permanent(object)))
+      (shape_of(object)->kind != Shape::Kind::Mirror || !is_permanent(object)) && !is_left_behind(object))
     roots.push_back({key_of(object), Root::Kind::Frame, method, thread});
 }
 

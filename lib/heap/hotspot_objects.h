@@ -58,6 +58,8 @@ class HotSpotObjects final : public ObjectSource {
   void read_mirror(Address object, ObjectContent& content);
   void read_chunk(Address object, const Shape& shape, ObjectContent& content);
   std::vector<RawFrame> frozen_frames(Address continuation);
+  bool has_moved(Address object);
+  bool is_left_behind(Address object);
   void add_frame_root(Address object, ObjectKey thread, std::uint32_t method);
 
   const Vm& vm_;
