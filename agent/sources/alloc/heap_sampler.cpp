@@ -104,7 +104,9 @@ class HeapSampler : public Source, public AllocationSubscriber {
     if (is_finished_) return;
     seen_bytes_ += allocation.weight;
     if (const std::lock_guard lock(unsampled_mutex_); unsampled_)
-      unsampled_->note_sample(gettid(), allocation.weight);
+      unsampled_->note_sample(
+          gettid(), allocation.weight,
+          [this](const ThreadRef& thread, std::uint64_t bytes) { record_unseen(thread, bytes); });
     if (weight == 0) return;
     const std::uint32_t factor =
         live_ ? live_->draw_factor(allocation.class_name, allocation.size, weight) : 0;

@@ -15,6 +15,8 @@ namespace jstk {
 
 class UnsampledBuffers {
  public:
+  using Tell = std::function<void(const ThreadRef&, std::uint64_t bytes)>;
+
   // Just after sampling has been turned on, by the thread `self`, which is in native code.
   UnsampledBuffers(const Vm& vm, Address self) : vm_(vm), layout_(vm.tables), allocated_(vm) {
     // As the JVM does it: the buffer looks full, and the real end is kept in the next word.
@@ -36,32 +38,18 @@ class UnsampledBuffers {
     }
   }
 
-  // What a sample stands for has gone into later buffers.
-  void note_sample(pid_t tid, std::uint64_t weight) {
-    if (const auto buffer = buffers_.find(tid); buffer != buffers_.end())
-      buffer->second.allocated += static_cast<std::int64_t>(weight);
+  // What a sample stands for has gone into later buffers. The thread may end before the next look.
+  void note_sample(pid_t tid, std::uint64_t weight, const Tell& tell) {
+    const auto entry = buffers_.find(tid);
+    if (entry == buffers_.end()) return;
+    entry->second.allocated += static_cast<std::int64_t>(weight);
+    if (!is_in_use(entry->second) && settle(entry->second, tell)) buffers_.erase(entry);
   }
 
   // Often. Tells of the bytes that have gone into each buffer since the last call.
-  void look(const std::function<void(const ThreadRef&, std::uint64_t bytes)>& tell) {
-    const auto is_over = [&](Buffer& buffer) {
-      GuardedMemory memory;
-      const Address thread = buffer.thread.java_thread;
-      const bool is_same = memory.word(thread + layout_.end) == buffer.end;
-      const std::int64_t allocated = allocated_.of(thread);
-      if (JavaThread<GuardedMemory>(memory, vm_.layout, thread).tid() != buffer.thread.tid) return true;
-      // Of a buffer that is gone, it is known only that the thread has not put more into it than this.
-      const Address top =
-          std::clamp(is_same ? memory.word(thread + layout_.top)
-                             : buffer.top + std::max<std::int64_t>(allocated - buffer.allocated, 0),
-                     buffer.top, buffer.end);
-      if (top != buffer.top) tell(buffer.thread, top - buffer.top);
-      buffer.top = top;
-      buffer.allocated = allocated;
-      return !is_same;
-    };
+  void look(const Tell& tell) {
     for (auto entry = buffers_.begin(); entry != buffers_.end();)
-      entry = is_over(entry->second) ? buffers_.erase(entry) : std::next(entry);
+      entry = settle(entry->second, tell) ? buffers_.erase(entry) : std::next(entry);
   }
 
  private:
@@ -71,6 +59,28 @@ class UnsampledBuffers {
     Address end;
     std::int64_t allocated;
   };
+
+  [[nodiscard]] bool is_in_use(const Buffer& buffer) const {
+    return GuardedMemory().word(buffer.thread.java_thread + layout_.end) == buffer.end;
+  }
+
+  // Returns true if nothing more can go into it.
+  bool settle(Buffer& buffer, const Tell& tell) const {
+    GuardedMemory memory;
+    const Address thread = buffer.thread.java_thread;
+    const bool is_same = is_in_use(buffer);
+    const std::int64_t allocated = allocated_.of(thread);
+    if (JavaThread<GuardedMemory>(memory, vm_.layout, thread).tid() != buffer.thread.tid) return true;
+    // Of a buffer that is gone, it is known only that the thread has not put more into it than this.
+    const Address top =
+        std::clamp(is_same ? memory.word(thread + layout_.top)
+                           : buffer.top + std::max<std::int64_t>(allocated - buffer.allocated, 0),
+                   buffer.top, buffer.end);
+    if (top != buffer.top) tell(buffer.thread, top - buffer.top);
+    buffer.top = top;
+    buffer.allocated = allocated;
+    return !is_same;
+  }
 
   const Vm& vm_;
   const ThreadBufferLayout layout_;
