@@ -55,7 +55,8 @@ void take_readings(DumpTaker& taker, Duration duration, DumpSeries& dumps, Activ
     std::this_thread::sleep_until(first + rest * gap / kGaps);
     dumps.add(taker.take());
   }
-  while (Clock::now() < first + 5s && needs_longer_watch(dumps)) {
+  // On a busy machine a reading may take a second, and shows the time of its start.
+  while (Duration(dumps.watched_ns()) < 5s && Clock::now() < first + 15s && needs_longer_watch(dumps)) {
     std::this_thread::sleep_for(
         std::clamp<Duration>(Duration(Stalls::kUsualLeastNs - dumps.watched_ns()), 100ms, 330ms));
     dumps.add(taker.take());
