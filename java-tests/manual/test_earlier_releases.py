@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from histories import pieces_in, records_in
-from jvms import AGENT, CACHE, PROJECT, TESTS, agent, jstk
+from jvms import AGENT, CACHE, PROJECT, TESTS, agent, jstk, wait_for
 from otlp import Receiver, request_type
 from profiles import collapsed, resolved
 
@@ -113,10 +113,11 @@ def test_agent_of_another_release_gets_one_line_and_is_read_from_outside(any_jdk
         assert result.stderr.count("\n") == 1 and "of another release" in result.stderr
         assert "shop.Prices.total" in jstk("record", shop.pid, "-d", "2s", "--cpu=1ms").stdout
         assert "of another release" in jstk("record", shop.pid, "-d", "1s", "--alloc", status=1).stderr
-    with any_jdk.start([agent()], "shop.Shop") as shop:
-        shop.expect()
-        result = jstk("dump", shop.pid, command=first_release / "build/jstk")
-        assert '"customers"' in result.stdout and "of another release" in result.stderr
+    with any_jdk.start([agent()], "Lifetime") as jvm:
+        # That release's command misreads a JVM that is just loading a class.
+        wait_for(lambda: "FileInputStream.readBytes" in jstk("dump", jvm.pid).stdout)
+        result = jstk("dump", jvm.pid, command=first_release / "build/jstk")
+        assert "Lifetime.main" in result.stdout and "of another release" in result.stderr
 
 
 @pytest.mark.parametrize("name", ["recording.jsonl.gz", "history"])
