@@ -114,6 +114,7 @@ def test_agent_of_another_release_gets_one_line_and_is_read_from_outside(any_jdk
         assert "shop.Prices.total" in jstk("record", shop.pid, "-d", "2s", "--cpu=1ms").stdout
         assert "of another release" in jstk("record", shop.pid, "-d", "1s", "--alloc", status=1).stderr
     with any_jdk.start([agent()], "Lifetime") as jvm:
+        jvm.expect()
         # That release's command misreads a JVM that is just loading a class.
         wait_for(lambda: "FileInputStream.readBytes" in jstk("dump", jvm.pid).stdout)
         result = jstk("dump", jvm.pid, command=first_release / "build/jstk")
