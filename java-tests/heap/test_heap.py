@@ -53,7 +53,7 @@ def histogram(jdk, jvm):
     return sizes
 
 
-def check_holder(jdk, jvm, kind, *heaps):
+def check_holder(jdk, jvm, kind, *heaps, stale_bytes=200):
     before = histogram(jdk, jvm)
     jvm.ask("clear")
     freed = sum(before.values()) - sum(histogram(jdk, jvm).values())
@@ -63,7 +63,7 @@ def check_holder(jdk, jvm, kind, *heaps):
         # The histogram also has the objects of the JDK's archive that nothing uses.
         assert heap["live_bytes"] + heap["soft_bytes"] == pytest.approx(sum(before.values()), abs=1 << 20)
         own = {row["class"]: row["bytes"] for row in heap["classes"] if re.search(r"Leaks\$(Visit|Link|Plugin)$", row["class"])}
-        assert own and own == pytest.approx({name: before[name] for name in own}, abs=200)
+        assert own and own == pytest.approx({name: before[name] for name in own}, abs=stale_bytes)
 
 
 @pytest.mark.parametrize("kind", PATHS)
@@ -82,6 +82,23 @@ def test_compiled_frames_hold_what_their_maps_say(loom_jdk, kind, orders):
     flags = ["-Xcomp", "-XX:-TieredCompilation", "-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,*Leaks::keepInFrame"]
     with leaking(loom_jdk, kind, *flags, count=2 * VISITS, orders=orders) as jvm:
         check_holder(loom_jdk, jvm, kind, heap_of(jvm.pid))
+
+
+@pytest.mark.parametrize("collector", ["G1", "Z"])
+@pytest.mark.parametrize("orders", [["work"], ["gc", "work"]], ids=["young", "old"])
+@pytest.mark.usually("jdk21-old-G1", "jdk25-young-Z")
+def test_virtual_threads_that_are_mounted_meanwhile(loom_jdk, collector, orders):
+    with leaking(loom_jdk, "virtual", f"-XX:+Use{collector}GC", count=2 * VISITS, orders=orders) as jvm:
+        heaps = [heap_of(jvm.pid, "--max-pause=10s", *way) for way in [[], ["--force"]] * 3]
+        # One thread has 19,200 bytes of visits. The slots of one that runs are guessed, and may show a few dead ones.
+        check_holder(loom_jdk, jvm, "virtual", *heaps, stale_bytes=2000)
+
+
+@pytest.mark.every_build
+@pytest.mark.usually("jdk25")
+def test_frames_that_a_blocked_virtual_thread_has_left_hold_nothing(loom_jdk):
+    with leaking(loom_jdk, "blocked", "-Xmn200m") as jvm:
+        assert heap_of(jvm.pid)["live_bytes"] < 4 << 20
 
 
 HEAPS = {

@@ -1,14 +1,12 @@
 #include "heap/hotspot_objects.h"
 
 #include <algorithm>
-#include <memory>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "hotspot/heap_usage.h"
 #include "libraries/frame_roles.h"
 #include "symbols/java_names.h"
-#include "walk/frozen_frames.h"
 
 namespace jstk {
 
@@ -30,8 +28,12 @@ HotSpotObjects::HotSpotObjects(const Vm& vm, MemorySource& heap, HotSpotRoots fo
   heap_range_.end = std::min(heap_range_.end, heap_range_.begin + ((Address{1} << kKeyBits) - 2) * kWord);
   mirror_size_ = SourceMemory(vm.source()).i32(vm.tables.address({"java_lang_Class::_oop_size_offset"}));
   // The JVM adds the fields `cont`, `flags` and `pc`, in this order.
-  if (vm.layout.continuation.enabled)
+  if (vm.layout.continuation.enabled) {
+    chunk_continuation_ = vm.classes.injected_field(vm.layout.continuation.chunk_class, 0);
     chunk_flags_ = vm.classes.injected_field(vm.layout.continuation.chunk_class, 1);
+    yielder_ = vm.classes.method(vm.classes.find_boot_class("jdk/internal/vm/Continuation"), "yield0");
+  }
+  context_->layout = vm.layout;
   mirror_loader_ = vm.classes.field(heap_.class_of(any_mirror), "classLoader");
 
   for (const auto& [klass, loaded] : found_.classes) {
@@ -157,43 +159,30 @@ void HotSpotObjects::read_mirror(Address object, ObjectContent& content) {
   }
 }
 
-// The frames of a virtual thread. Once a collector has visited them, a bitmap behind them marks the
-// references.
-void HotSpotObjects::read_chunk(Address object, const Shape& shape, ObjectContent& content) {
-  constexpr std::uint8_t kHasBitmap = 1U << 4U;
-  const ContinuationLayout& layout = vm_.layout.continuation;
-  const Address words = std::clamp(memory_.i32(object + layout.chunk_size), 0, 1 << 24);
-  const Address stack = object + layout.chunk_stack;
-  const Address end = stack + words * kWord;
-  const Address top = stack + std::max(memory_.i32(object + layout.chunk_sp), 0) * kWord;
-  content.size = aligned(shape.size + words * kWord + (words * kWord / reference_size_ + 63) / 64 * kWord);
-  const ObjectKey key = key_of(object);
-  if ((memory_.u8(object + chunk_flags_) & kHasBitmap) != 0) {
-    // The frame pointer of the top frame lies just below it.
-    for (Address slot = std::max(top - kLinkSize, stack); slot < end; slot += reference_size_) {
-      const Address bit = (slot - stack) / reference_size_;
-      if ((memory_.u8(end + bit / 8) >> bit % 8 & 1U) != 0) add_frame_root(heap_.reference(slot), key, 0);
-    }
-    return;
-  }
-  for (Address slot = std::max(top - kLinkSize, stack); slot < end; slot += kWord) {
-    const Address word = memory_.word(slot);
-    if (vm_.layout.heap.collector == Collector::ZGenerational)
-      add_frame_root(heap_.current_copy(word), key, 0);
-    if (word % kWord == 0) add_frame_root(heap_.locked_object(word), key, 0);
-    if (!vm_.layout.heap.narrow_references || !vm_.layout.code.bounds.contains(word)) continue;
-    const auto [slots, is_new] = frame_slots_.try_emplace(word);
-    if (is_new) slots->second = oop_maps_.slots_at(word);
-    for (const FrameSlot& each : slots->second.value_or(std::vector<FrameSlot>())) {
-      if (each.is_narrow) add_frame_root(heap_.reference(slot + kWord + each.offset), key, 0);
-    }
-  }
+// In a program that runs on, an object may be newer than the cached bytes of its place. It may be a virtual
+// thread's new chunk, which holds old objects. A program that allocates much is not chased for long.
+const HotSpotObjects::Shape* HotSpotObjects::shape_of_new(Address object) {
+  constexpr unsigned kMostTries = 10000;
+  constexpr std::size_t kUsualSize = 8192;
+  if (++new_objects_ > kMostTries) return nullptr;
+  memory_.forget(object, kUsualSize);
+  return shape_of(object);
+}
+
+// If such older bytes looked like a long array, that would seem to hold all that its neighbours refer to.
+bool HotSpotObjects::is_header_current(Address array) {
+  const Address place = array + vm_.layout.heap.array_length - 4;
+  Address class_and_length = 0;
+  return heap_source_.read_fresh(place, &class_and_length, kWord) && class_and_length == memory_.word(place);
 }
 
 bool HotSpotObjects::read(ObjectKey object, std::uint32_t first_element, ObjectContent& content) {
   constexpr std::uint32_t kElementsAtOnce = 2048;
+  constexpr std::uint32_t kLongArray = 1024;
   const Address address = address_of(object);
   const Shape* shape = shape_of(address);
+  if (shape == nullptr) [[unlikely]]
+    shape = shape_of_new(address);
   if (shape == nullptr) return false;
   content.type = shape->type;
   content.size = shape->size;
@@ -217,6 +206,9 @@ bool HotSpotObjects::read(ObjectKey object, std::uint32_t first_element, ObjectC
       const auto length = static_cast<std::uint32_t>(memory_.i32(address + vm_.layout.heap.array_length));
       content.size = aligned(shape->size + (std::uint64_t{length} << shape->element_shift));
       if (length > INT32_MAX || content.size > heap_range_.end - address) return false;
+      if (shape->kind == Shape::Kind::References && length >= kLongArray && first_element == 0 &&
+          !is_header_current(address))
+        return false;
       const std::uint32_t end =
           shape->kind == Shape::Kind::Values ? 0 : std::min(length, first_element + kElementsAtOnce);
       for (Address i = first_element; i < end; ++i)
@@ -278,8 +270,7 @@ std::string HotSpotObjects::method_of(const Root& frame) {
   std::vector<RawFrame> frames = {found_.methods.at(frame.method)};
   if (const Shape* shape = frame.thread == 0 ? nullptr : shape_of(address_of(frame.thread));
       shape != nullptr && shape->kind == Shape::Kind::Chunk)
-    frames = frozen_frames(heap_.reference(
-        address_of(frame.thread) + vm_.classes.injected_field(vm_.layout.continuation.chunk_class, 0)));
+    frames = frozen_frames(address_of(frame.thread));
   for (const RawFrame& raw : frames) {
     if (raw.subject == 0 || !is_java(raw.kind)) continue;
     const Frame named = name_java_frame(vm_, raw);
@@ -287,17 +278,6 @@ std::string HotSpotObjects::method_of(const Root& frame) {
       return named.class_name + "." + named.name;
   }
   return {};
-}
-
-std::vector<RawFrame> HotSpotObjects::frozen_frames(Address continuation) {
-  const auto context = std::make_unique<WalkContext>();
-  context->layout = vm_.layout;
-  std::vector<RawFrame> frames(256);
-  SourceMemory memory(heap_source_);
-  FrameEmitter<SourceMemory> out(memory, *context, {0, false, frames});
-  FrozenFrames<SourceMemory>(memory, *context, out).emit(continuation);
-  frames.resize(out.result.count);
-  return frames;
 }
 
 }  // namespace jstk

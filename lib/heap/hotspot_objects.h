@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <unordered_map>
 
 #include "code/oop_maps.h"
@@ -9,6 +10,7 @@
 #include "heap/object_source.h"
 #include "heap/page_cache.h"
 #include "hotspot/heap.h"
+#include "walk/walk.h"
 
 namespace jstk {
 
@@ -51,13 +53,18 @@ class HotSpotObjects final : public ObjectSource {
   }
   // Null if no object is there.
   const Shape* shape_of(Address object);
+  const Shape* shape_of_new(Address object);
   Shape read_shape(Address klass);
   void add_fields(Address klass, Shape& shape, ObjectType& type) const;
   bool is_permanent(Address mirror);
   void add_reference(Address slot, ObjectContent& content);
   void read_mirror(Address object, ObjectContent& content);
+  bool is_thawed(Address chunk);
+  Address top_of(Address chunk);
+  Address first_slot_in_use(Address link, Address end);
   void read_chunk(Address object, const Shape& shape, ObjectContent& content);
-  std::vector<RawFrame> frozen_frames(Address continuation);
+  std::vector<RawFrame> frozen_frames(Address chunk);
+  bool is_header_current(Address array);
   bool has_moved(Address object);
   bool is_left_behind(Address object);
   void add_frame_root(Address object, ObjectKey thread, std::uint32_t method);
@@ -73,7 +80,12 @@ class HotSpotObjects final : public ObjectSource {
   const Address reference_size_;
   Offset mirror_size_ = 0;
   Offset mirror_loader_ = 0;
+  Offset chunk_continuation_ = 0;
   Offset chunk_flags_ = 0;
+  // The top frame of a virtual thread that rests, unless it was preempted at a monitor.
+  Address yielder_ = 0;
+  std::uint64_t new_objects_ = 0;
+  std::unique_ptr<WalkContext> context_ = std::make_unique<WalkContext>();
   std::unordered_map<Address, Shape> shapes_;
   std::array<std::pair<Address, const Shape*>, 512> recent_{};
   std::unordered_map<Address, std::optional<std::vector<FrameSlot>>> frame_slots_;

@@ -24,16 +24,44 @@ class RootReader {
     add_jni_globals();
     for (const ThreadRef& thread : list_java_threads(vm_)) {
       checkpoint_(0);
-      JavaThread<SourceMemory> java = objects_.thread_at(thread.java_thread);
-      const Address mounted = java.virtual_thread();
-      roots_.threads.push_back(java.object());
-      if (mounted != 0) roots_.threads.push_back(mounted);
-      add_frames(thread, roots_.threads.back());
+      add_thread(thread);
     }
     return std::move(roots_);
   }
 
  private:
+  // In a program that runs on, a carrier may change its virtual thread while its stack is read.
+  void add_thread(const ThreadRef& thread) {
+    constexpr int kAttempts = 8;
+    const auto java = [&] { return objects_.thread_at(thread.java_thread); };
+    const Address own = roots_.threads.emplace_back(java().object());
+    const std::size_t first = roots_.frames.size();
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+      roots_.frames.resize(first);
+      const Address mounted = java().virtual_thread();
+      if (mounted != 0) roots_.threads.push_back(mounted);
+      const auto chunk = newest_chunk(mounted);
+      const bool has_continuation = add_frames(thread, mounted != 0 ? mounted : own);
+      if (mounted == 0 && !has_continuation) return;
+      vm_.source().refresh();
+      if (java().virtual_thread() == mounted && newest_chunk(mounted) == chunk &&
+          (mounted != 0 || attempt > 0)) {
+        roots_.chunk_tops.insert(chunk);
+        return;
+      }
+    }
+    for (HotSpotRoots::InFrame& frame : std::span(roots_.frames).subspan(first)) frame.method = 0;
+  }
+
+  // With its top.
+  std::pair<Address, std::int32_t> newest_chunk(Address virtual_thread) {
+    if (virtual_thread == 0) return {};
+    const ContinuationLayout& layout = vm_.layout.continuation;
+    const Address continuation = objects_.heap.reference(virtual_thread + vm_.objects.virtual_continuation);
+    const Address chunk = objects_.heap.reference(continuation + layout.tail);
+    return {chunk, chunk == 0 ? 0 : objects_.memory.i32(chunk + layout.chunk_sp)};
+  }
+
   // Every class is in the tree below Object, but for some arrays of the shared archive.
   void add_classes() {
     const VmTables& tables = vm_.tables;
@@ -119,13 +147,14 @@ class RootReader {
     return sp;
   }
 
-  // The frames are told apart by their return addresses, from the start of the stack on.
-  void add_frames(const ThreadRef& thread, Address object) {
+  // The frames are told apart by their return addresses, from the start of the stack on. Returns whether a
+  // continuation was among them.
+  bool add_frames(const ThreadRef& thread, Address object) {
     std::span<const RawFrame> frames;
     const Range stack = objects_.thread_at(thread.java_thread).stack();
     const Address sp = walk(thread, frames) - kLinkSize;
     std::vector<Address> words(stack.contains(sp) ? (stack.end - sp) / kWord : 0);
-    if (!objects_.memory.copy(sp, words.data(), words.size() * kWord)) return;
+    if (!objects_.memory.copy(sp, words.data(), words.size() * kWord)) return false;
     const auto last_below = [&](std::size_t end, Address pc) {
       while (end > 0 && without_signature(words[end - 1]) != pc) --end;
       return end;
@@ -157,6 +186,7 @@ class RootReader {
       top = begin;
     }
     for (std::size_t at = physical.empty() ? top : 0; at > 0; --at) add(words[at - 1], object, 0);
+    return std::ranges::count(frames, FrameKind::ContinuationEntry, &RawFrame::kind) != 0;
   }
 
   // Its frame has room that it never writes, with whatever an earlier call left there.
@@ -172,7 +202,7 @@ class RootReader {
 
   void add(Address word, Address thread, std::uint32_t method) {
     if (word != 0 && word % kWord == 0)
-      roots_.frames.push_back({objects_.heap.locked_object(word), thread, method});
+      roots_.frames.push_back({objects_.heap.object_in_frame(word), thread, method});
   }
 
   const Vm& vm_;

@@ -27,6 +27,8 @@ struct HotSpotRoots {
 
   std::unordered_map<Address, LoadedClass> classes;
   std::vector<Address> threads;
+  // For each mounted virtual thread: its newest chunk, and where that began when the carrier was read.
+  std::unordered_map<Address, std::int32_t> chunk_tops;
   std::vector<Address> jni_globals;
   // The outermost of each thread first. Some of these only look like references.
   std::vector<InFrame> frames;

@@ -19,6 +19,11 @@ class PageCache {
   [[gnu::always_inline]] Address word(Address address) { return load<Address>(address); }
   bool copy(Address address, void* out, std::size_t size);
 
+  // Later reads of these bytes go to the source.
+  void forget(Address address, std::size_t size) {
+    for (Address line = address / kLine; line <= (address + size) / kLine; ++line) tags_[line % kLines] = 0;
+  }
+
   template <typename T>
   [[gnu::always_inline]] T load(Address address) {
     T value{};

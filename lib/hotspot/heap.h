@@ -56,6 +56,19 @@ class Heap {
     return reference;
   }
 
+  // A word of a frame that may be a reference. A page that generational ZGC has emptied keeps its old bytes.
+  Address object_in_frame(Address word) {
+    const ZLayout& z = layout_.z;
+    if (layout_.collector != Collector::ZGenerational) return current_copy(word);
+    const Address offset = word & z.offset_mask;
+    if (word - offset != z.offset_mask + 1) return word;
+    if (is_in_z_page(offset)) return locked_object(word);
+    for (const Address table : {z.young_forwardings, z.old_forwardings}) {
+      if (const Address moved = z_forwarded(table, offset); moved != offset) return (word - offset) | moved;
+    }
+    return 0;
+  }
+
   Address widen(std::uint32_t narrow) {
     return narrow == 0 ? 0 : layout_.narrow_base + (Address{narrow} << layout_.narrow_shift);
   }
@@ -126,6 +139,12 @@ class Heap {
     const bool young = old_is_good || (!young_is_good && (reference & kRememberedBits) != kRememberedBits &&
                                        z_forwarding(z.young_forwardings, offset) != 0);
     return (object - offset) | z_forwarded(young ? z.young_forwardings : z.old_forwardings, offset);
+  }
+
+  bool is_in_z_page(Address offset) {
+    const ZLayout& z = layout_.z;
+    const Address page = memory_.word(z.pages + (offset >> kZGranuleShift) * kWord);
+    return page != 0 && (z.page_top == kAbsent || offset < memory_.word(page + z.page_top));
   }
 
   Address z_forwarding(Address table, Address offset) {

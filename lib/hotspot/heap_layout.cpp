@@ -30,6 +30,8 @@ class ZResolver {
     describe_forwardings();
     const Address allocator = heap_ + offset("@Heap::_page_allocator");
     const Address pages = heap_ + offset("@Heap::_page_table");
+    z_.pages = memory_.word(pages + kWord);
+    z_.page_top = tables_.optional_offset({"ZPage::_top"});
     const Address end = heap_ + offset("sizeof @Heap");
     for (Address at = heap_; at + 5 * kWord <= end; at += kWord) {
       if (memory_.word(at + kWord) != allocator || memory_.word(at + 2 * kWord) != pages ||

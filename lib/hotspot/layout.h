@@ -139,6 +139,9 @@ struct ZLayout {
   // Tables with one word per 2 MB: young and old, or the same twice.
   Address young_forwardings = 0;
   Address old_forwardings = 0;
+  // Generational only: such a table of the pages in use, and where a page's objects end.
+  Address pages = 0;
+  Offset page_top = kAbsent;
   // JDK 11 keeps the forwarding inside the page.
   Offset page_entries = kAbsent;
   Offset page_entry_count = kAbsent;

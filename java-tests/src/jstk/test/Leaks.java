@@ -17,7 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Fills the heap in one way: KIND COUNT. The order "clear" lets go of it, "more" adds as much again,
- * "churn" starts to make garbage, and "stall" tells the longest time for which a thread could not run.
+ * "churn" starts to make garbage, "work" keeps holders busy between their naps,
+ * and "stall" tells the longest time for which a thread could not run.
  */
 final class Leaks {
   static Map<String, Visit> byId = new HashMap<>();
@@ -32,6 +33,7 @@ final class Leaks {
   private static volatile boolean isCleared;
   private static volatile Object garbage;
   private static volatile long longestStall;
+  private static volatile long workNanos;
 
   /** With its entry and its key, it is six objects and about 340 bytes. */
   static final class Visit implements Runnable {
@@ -62,7 +64,28 @@ final class Leaks {
 
   private static void keepInFrame(int count) {
     List<Visit> batch = visits(count);
-    while (!isCleared) LockSupport.parkNanos(20_000_000);
+    while (!isCleared) {
+      LockSupport.parkNanos(20_000_000);
+      for (long start = System.nanoTime(); System.nanoTime() - start < workNanos;) {}
+    }
+    garbage = batch.size();
+  }
+
+  /** The frames that hold the garbage have been put away once, and have returned since. */
+  private static void waitAfterGarbage(int count, Object monitor) {
+    pauseDeepDown(count, 20);
+    synchronized (monitor) {
+      System.out.println("the monitor is never free");
+    }
+  }
+
+  private static void pauseDeepDown(int count, int depth) {
+    if (depth > 0) {
+      pauseDeepDown(count, depth - 1);
+      return;
+    }
+    List<Visit> batch = visits(count);
+    LockSupport.parkNanos(20_000_000);
     garbage = batch.size();
   }
 
@@ -92,6 +115,14 @@ final class Leaks {
       Support.virtual("", () -> {
         keepInFrame(count / 100);
         Splits.sleep(1_000_000);
+      });
+    }
+    if (kind.equals("blocked")) {
+      Support.daemon("owner", () -> {
+        synchronized (LISTENERS) {
+          Support.virtual("", () -> waitAfterGarbage(count, LISTENERS));
+          Support.parkForever();
+        }
       });
     }
     for (int i = 0; kind.equals("thread-local") && i < 20; i++) Support.daemon("worker-" + i, () -> keepInThreadLocal(count / 20));
@@ -157,6 +188,7 @@ final class Leaks {
     for (String order; (order = Support.ready()) != null;) {
       if (order.equals("clear")) clear();
       if (order.equals("gc")) System.gc();
+      if (order.equals("work")) workNanos = 100_000;
       if (order.equals("more")) fill(args[0], Integer.parseInt(args[1]));
       if (order.equals("churn")) Support.daemon("churner", Leaks::churn);
       if (order.equals("watch")) Support.daemon("clock", Leaks::measureStalls);
