@@ -1,6 +1,7 @@
 #include "wording/diagnosis.h"
 
 #include "findings/findings.h"
+#include "wording/cpu_words.h"
 #include "wording/excerpts.h"
 #include "wording/heap_words.h"
 #include "wording/jvm_words.h"

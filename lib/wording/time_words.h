@@ -1,4 +1,4 @@
-// Of waits, pauses and the use of the processor over time.
+// Of waits and pauses over time.
 #pragma once
 
 #include <fmt/format.h>
@@ -10,6 +10,7 @@
 #include "wording/excerpts.h"
 #include "wording/heap_phrases.h"
 #include "wording/phrases.h"
+#include "wording/time_phrases.h"
 #include "wording/units.h"
 #include "wording/words.h"
 
@@ -23,26 +24,6 @@ inline constexpr const char* kAdviceForForkJoin =
     "Such a pool has a worker for each processor, and parallel streams and CompletableFuture share the "
     "common one. Give work that blocks an executor of its own";
 
-inline std::string how_often_text(std::int64_t count) {
-  return count == 1 ? "once" : grouped_text(count) + " times";
-}
-
-inline std::string share_text(std::int64_t part, std::int64_t whole) {
-  return percent_text(static_cast<double>(part) / static_cast<double>(std::max<std::int64_t>(whole, 1)));
-}
-
-inline std::string through_text(const Cost& cost) {
-  if (cost.callee.empty()) return {};
-  return ", in " + cost.callee +
-         (cost.hot_spot.empty() || cost.hot_spot == cost.callee ? ""
-                                                                : " and there mostly in " + cost.hot_spot);
-}
-
-inline std::string caller_text(const Cause& cause, const Cost& cost) {
-  const std::string caller = cost.usual_caller();
-  return caller.empty() || !cause.caller.empty() ? "" : ". Its caller is " + caller;
-}
-
 inline std::string doing_text(const Activity& activity) {
   return activity_text(activity.reading->dump, activity.example()) +
          (activity.place.empty() ? "" : " in " + activity.place);
@@ -53,16 +34,6 @@ inline void add_holder(Words& words, const Activity* holder, const std::string& 
   words.summary += ". " + who + " mostly " + doing_text(*holder);
   words.places->insert(words.places->begin(), holder->place);
   words.excerpts.insert(words.excerpts.begin(), excerpt_of(holder->reading->dump, holder->example()));
-}
-
-// Empty unless the JVM was given one that starts so.
-inline std::string flag_among(const Evidence& evidence, std::initializer_list<std::string_view> starts) {
-  if (evidence.dumps == nullptr || evidence.dumps->all().empty()) return {};
-  for (const std::string& flag : evidence.dumps->dump().flags) {
-    if (std::ranges::any_of(starts, [&](std::string_view start) { return flag.starts_with(start); }))
-      return flag;
-  }
-  return {};
 }
 
 // Returns false unless they wait to borrow from a pool that jstk can read.
@@ -305,53 +276,6 @@ inline Words words_for(const LongPause& pause, const Finding& /*finding*/, const
   return words;
 }
 
-inline std::pair<std::string, std::string> work_and_advice(const NeedlessWork& work) {
-  switch (work.kind) {
-    case NeedlessWork::Kind::SetUp: break;
-    case NeedlessWork::Kind::ClassPathSearch:
-      return {"searching the class path", "Look each class or resource up once, and remember the misses too"};
-    case NeedlessWork::Kind::StackWalk:
-      return {"walking the stack",
-              "Ask for the stack less often. A log pattern with the caller's class, method or line asks for "
-              "it every time"};
-    case NeedlessWork::Kind::HashCollision:
-      return {"searching among keys whose hashes collide",
-              "Give the keys' class a hashCode that tells them apart"};
-  }
-  const std::string object(work.object);
-  return {"setting up one " + object + " after another", "Make that " + object + " once, and keep it"};
-}
-
-inline Words words_for(const BusyCpu& busy, const Finding& /*finding*/, const Evidence& evidence) {
-  const std::int64_t total = evidence.times->total_ns(Cause::Kind::Cpu);
-  Words words{"Busy CPU", "The JVM uses " + share_text(total, evidence.times->span_ns()) + " of a processor",
-              "'jstk record PID --cpu -o profile.html' shows the stacks"};
-  words.places.emplace();
-  for (const auto& [cause, cost] : busy.places) {
-    if (!words.places->empty() && cost->ns < total / 10) break;
-    words.summary += (words.places->empty() ? ". Of that, " : "; ") + share_text(cost->ns, total) +
-                     " goes to " + cause->place + through_text(*cost);
-    words.places->push_back(cause->place);
-  }
-  if (words.places->size() == 1) words.summary += caller_text(*busy.places[0].first, *busy.places[0].second);
-  if (busy.needless != nullptr) {
-    const auto [work, advice] = work_and_advice(busy.needless->first);
-    words.summary += ". In all, " + share_text(busy.needless->second.ns, total) + " goes to " + work;
-    words.advice = advice + ". " + words.advice;
-  }
-  if (busy.demand * static_cast<double>(evidence.times->span_ns()) > 1.2 * static_cast<double>(total))
-    words.summary +=
-        ". It would use " + percent_text(busy.demand) + ", but other processes or a quota leave it no more";
-  if (const std::string flag =
-          flag_among(evidence, {"-XX:TieredStopAtLevel=0", "-XX:TieredStopAtLevel=1",
-                                "-XX:TieredStopAtLevel=2", "-XX:TieredStopAtLevel=3", "-Xint"});
-      !flag.empty()) {
-    words.summary += ". " + flag + " keeps all code from the optimising compiler";
-    words.advice = "Leave that flag out. " + words.advice;
-  }
-  return words;
-}
-
 inline Words words_for(const BusyDisk& busy, const Finding& /*finding*/, const Evidence& evidence) {
   const Activity& waits = *busy.activity;
   const std::optional<Io>& io = waits.example().io;
@@ -370,44 +294,6 @@ inline Words words_for(const BusyDisk& busy, const Finding& /*finding*/, const E
       {{waits.place}}};
   words.excerpts = {excerpt_of(waits.reading->dump, waits.example())};
   return words;
-}
-
-inline Words words_for(const BusyThreads& busy, const Finding& finding, const Evidence& evidence) {
-  const Dump& dump = evidence.dumps->dump();
-  return {
-      "Busy CPU",
-      names_text(dump, finding.culprits) + " used " + percent_text(busy.cpu_share) +
-          " of a processor, and each dump shows " + (finding.culprits.size() == 1 ? "it" : "them") +
-          in_place_text(dump, dump.threads[finding.culprits[0]]),
-      "If that should have finished, look for a loop that cannot end. 'jstk why PID' tells that from work"};
-}
-
-inline Words words_for(const Uncompiled& code, const Finding& /*finding*/, const Evidence& evidence) {
-  Words words{"Uncompiled",
-              code.cause->place + " stays in the interpreter, and takes " +
-                  share_text(code.cost->ns, evidence.times->total_ns(Cause::Kind::Cpu)) +
-                  " of the JVM's processor time",
-              "Look for -Xint, -XX:CompileCommand=exclude, a warning that the code cache is full, or a "
-              "debugger's breakpoint in it",
-              {{code.cause->place}}};
-  if (code.cost->is_huge_method) {
-    words.summary += ". It has more than the 8,000 bytes of bytecode that the JIT takes";
-    words.advice = "Split the method, or set -XX:-DontCompileHugeMethods";
-  } else if (code.is_code_cache_full) {
-    words.summary += ". The code cache of " + size_text(evidence.memory->last().code_max) + " is full";
-    words.advice = "Raise -XX:ReservedCodeCacheSize, and restart";
-  }
-  return words;
-}
-
-inline Words words_for(const Deoptimizing& code, const Finding& /*finding*/, const Evidence& evidence) {
-  return {"Deoptimizing",
-          "The JVM keeps leaving the compiled code of " + code.cause->place + ", which takes " +
-              share_text(code.cost->ns, evidence.times->total_ns(Cause::Kind::Cpu)) +
-              " of its processor time",
-          "Look for a rare branch or exception that has become common. A restart, or a newer JDK, compiles "
-          "it anew",
-          {{code.cause->place}}};
 }
 
 inline Words words_for(const Slowdown& slow, const Finding& /*finding*/, const Evidence& /*evidence*/) {
