@@ -70,8 +70,9 @@ void LifeReader::add_sample(std::int64_t time_us, Fields record) {
   EarlySamples& samples = samples_[{life_->jvm, life_->start_us}];
   std::uint32_t node = stacks_.stack_of(record).node;
   if (record.text("thread") == "main") {
-    if (++sample_count_ <= kMostSamples)
-      samples.of_main.emplace_back(time_us, CountedStack{node, duration_ns / 1000 + 1});
+    if (samples.seen++ % sample_stride_ != 0) return;
+    samples.of_main.emplace_back(time_us, CountedStack{node, duration_ns / 1000 + 1});
+    if (++sample_count_ >= kMostSamples) thin_samples();
     return;
   }
   while (node != 0 && tree_.frames[tree_.frame_of(node)].role != FrameRole::Application)
@@ -81,6 +82,18 @@ void LifeReader::add_sample(std::int64_t time_us, Fields record) {
   if (const auto worker = samples.workers.find(record.integer("tid"));
       node != 0 && worker != samples.workers.end())
     worker->second.second = time_us;
+}
+
+// Every other sample shows the same shares.
+void LifeReader::thin_samples() {
+  sample_stride_ *= 2;
+  sample_count_ = 0;
+  for (auto& [life, samples] : samples_) {
+    auto& kept = samples.of_main;
+    for (std::size_t i = 0; 2 * i < kept.size(); ++i) kept[i] = kept[2 * i];
+    kept.resize((kept.size() + 1) / 2);
+    sample_count_ += kept.size();
+  }
 }
 
 void LifeReader::add_step(Fields record) {
@@ -125,8 +138,7 @@ void LifeReader::add_early_samples(JvmLife& life) {
     if (seen.second >= late_us) life.working_since_us = std::min(life.working_since_us, seen.first);
   }
   const std::span<const StartupStep> steps = steps_to_steady_state(life);
-  // Past their limit, the samples show only the first part of a start.
-  if (steps.empty() || sample_count_ > kMostSamples) return;
+  if (steps.empty()) return;
   std::vector<CountedStack> stacks;
   for (const auto& [time_us, stack] : samples.of_main) {
     if (time_us < steps.back().end_us()) stacks.push_back(stack);

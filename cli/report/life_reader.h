@@ -32,12 +32,14 @@ class LifeReader {
   struct EarlySamples {
     // With their times.
     std::vector<std::pair<std::int64_t, CountedStack>> of_main;
+    std::size_t seen = 0;
     // The first and the last time that each other thread ran the application's code.
     std::map<std::int64_t, std::pair<std::int64_t, std::int64_t>> workers;
   };
 
   void begin_recording(Fields header);
   void add_sample(std::int64_t time_us, Fields record);
+  void thin_samples();
   void add_step(Fields record);
   void add_end(Fields record);
 
@@ -45,6 +47,7 @@ class LifeReader {
   StackReader& stacks_;
   std::map<std::pair<JvmIdentity, std::int64_t>, EarlySamples> samples_;
   std::size_t sample_count_ = 0;
+  std::size_t sample_stride_ = 1;
   // A container's JVM has the same pid after each restart, so the time of its start tells it from the last.
   std::map<std::pair<JvmIdentity, std::int64_t>, std::size_t> places_;
   // Null while records are not read.

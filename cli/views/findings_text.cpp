@@ -123,6 +123,9 @@ void write_diagnosis(Output& out, const Dump& dump, const Watch& watch) {
   out << out.bold("Nothing found") << " among " << seen << ".\n";
   write_exits(out, watch.lives);
   if (watched_ns <= 0) out << "One reading cannot show what is slow, only what is stuck for good.\n";
+  if (!watch.lives.empty() && watched_ns < 120000000000)
+    out << "Under two minutes may hide a slowdown, which shows against calm times after the JVM's first "
+           "minute.\n";
   std::string unjudged = printable(join(dump.cannot_tell, ", "));
   std::ranges::replace(unjudged, '_', ' ');
   if (!unjudged.empty()) out << "Not looked for, since that needs other evidence: " << unjudged << ".\n";

@@ -3,6 +3,7 @@ import json
 import re
 import resource
 import time
+from pathlib import Path
 
 import pytest
 
@@ -41,6 +42,13 @@ def test_history_tells_how_its_jvm_ended(jdk, end):
     assert re.search(words, jstk("why", "kept", status=None).stdout)
 
 
+def test_short_history_says_that_it_may_hide_a_slowdown(any_jdk):
+    with any_jdk.start([agent("history=kept")], "Lifetime") as jvm:
+        jvm.expect()
+        jvm.finish()
+    assert "Under two minutes may hide a slowdown" in jstk("why", "kept").stdout
+
+
 def without_cores():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
@@ -70,6 +78,13 @@ def test_slow_start_inside_a_library_names_its_method(any_jdk):
         jvm.finish()
     summary = findings_of("out.json")[0]["summary"]
     assert re.search(r"CPU time went to org.h2.\S+HashFunction.\w+, called by org.h2.", summary), summary
+
+    # More samples than are kept.
+    lines = jstk("print", "out.json", "--json").stdout.splitlines(keepends=True)
+    of_main = {line for line in lines if (record := json.loads(line))["type"] == "sample" and record.get("thread") == "main"}
+    Path("dense.json").write_text("".join(line * (250_000 // len(of_main) if line in of_main else 1) for line in lines))
+    (start,) = [finding for finding in findings_of("dense.json") if finding["kind"] == "slow_start"]
+    assert "HashFunction" in start["summary"]
 
 
 def test_history_looks_closer_at_a_convoy(any_jdk):
