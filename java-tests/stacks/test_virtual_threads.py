@@ -66,7 +66,7 @@ def switch(jdk, mode, *arguments):
 
 @pytest.mark.parametrize("mode", ["-Xint", "-Xmixed", "-Xcomp"])
 @pytest.mark.every_build
-@pytest.mark.usually("jdk21--Xint", "jdk25--Xmixed", "jdk27--Xmixed")
+@pytest.mark.usually("jdk21--Xint", "jdk27--Xmixed")
 def test_suspended_threads_and_their_carriers_equal_hotspot(loom_jdk, mode):
     counts = switch(loom_jdk, mode, "suspended", os.environ.get("JSTK_SUSPENDED_STACKS", 20_000))
     print(counts)

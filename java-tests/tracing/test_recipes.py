@@ -12,7 +12,7 @@ from profiles import collapsed
 GUIDE = "slow-request"
 
 
-@pytest.mark.usually("jdk8", "jdk25")
+@pytest.mark.usually("jdk25")
 def test_urls_statements_and_cpu_by_url(jdk):
     with jdk.start([agent("traceable")], "Bookshop") as shop:
         shop.expect()
