@@ -28,7 +28,8 @@ inline std::pair<std::string, std::string> work_and_advice(const NeedlessWork& w
 
 inline Words words_for(const BusyCpu& busy, const Finding& /*finding*/, const Evidence& evidence) {
   const std::int64_t total = evidence.times->total_ns(Cause::Kind::Cpu);
-  Words words{"Busy CPU", "The JVM uses " + share_text(total, evidence.times->span_ns()) + " of a processor",
+  Words words{"Busy CPU",
+              "The JVM uses " + processors_text(total, evidence.times->span_ns()) + " of a processor",
               "'jstk record PID --cpu -o profile.html' shows the stacks"};
   words.places.emplace();
   for (const auto& [cause, cost] : busy.places) {
@@ -44,8 +45,8 @@ inline Words words_for(const BusyCpu& busy, const Finding& /*finding*/, const Ev
     words.advice = advice + ". " + words.advice;
   }
   if (busy.demand * static_cast<double>(evidence.times->span_ns()) > 1.2 * static_cast<double>(total))
-    words.summary +=
-        ". It would use " + percent_text(busy.demand) + ", but other processes or a quota leave it no more";
+    words.summary += ". It would use " + processors_text(busy.demand) +
+                     ", but the machine, other processes or a quota leave it no more";
   if (const std::string flag =
           flag_among(evidence, {"-XX:TieredStopAtLevel=0", "-XX:TieredStopAtLevel=1",
                                 "-XX:TieredStopAtLevel=2", "-XX:TieredStopAtLevel=3", "-Xint"});
@@ -60,7 +61,7 @@ inline Words words_for(const BusyThreads& busy, const Finding& finding, const Ev
   const Dump& dump = evidence.dumps->dump();
   return {
       "Busy CPU",
-      names_text(dump, finding.culprits) + " used " + percent_text(busy.cpu_share) +
+      names_text(dump, finding.culprits) + " used " + processors_text(busy.cpu_share) +
           " of a processor, and each dump shows " + (finding.culprits.size() == 1 ? "it" : "them") +
           in_place_text(dump, dump.threads[finding.culprits[0]]),
       "If that should have finished, look for a loop that cannot end. 'jstk why PID' tells that from work"};

@@ -82,7 +82,7 @@ inline Words words_for(const Spinning& spinning, const Finding& finding, const E
   const bool is_matching = evidence.dumps->stack(first).is_matching;
   return {"Spinning",
           names_text(dump, finding.culprits) + (is_one ? " uses " : " use ") +
-              percent_text(spinning.cpu_share) + " of a processor, and " + (is_one ? "stays" : "stay") +
+              processors_text(spinning.cpu_share) + " of a processor, and " + (is_one ? "stays" : "stay") +
               (spinning.jdk_loop.empty() ? in_place_text(dump, dump.threads[first])
                                          : " in " + spinning.jdk_loop) +
               (is_matching ? ", matching a regular expression" : "") + victims_text(finding, evidence),

@@ -167,7 +167,7 @@ inline Words words_for(const SlowStart& start, const Finding& /*finding*/, const
         ". The main thread had no processor for " + duration_text(runnable_ns) +
         (worst.cpu_quota == 0 ? ""
                               : ", and the container is throttled to " +
-                                    percent_text(static_cast<double>(worst.cpu_quota) / 1000) + " of one");
+                                    processors_text(static_cast<double>(worst.cpu_quota) / 1000) + " of one");
     if (runnable_ns > start.total_ns / 5 * 2)
       words.advice += ". It also needs more processor time while it starts, or -XX:TieredStopAtLevel=1";
   }

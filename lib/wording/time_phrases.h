@@ -17,6 +17,11 @@ inline std::string share_text(std::int64_t part, std::int64_t whole) {
   return percent_text(static_cast<double>(part) / static_cast<double>(std::max<std::int64_t>(whole, 1)));
 }
 
+inline std::string processors_text(std::int64_t cpu_ns, std::int64_t span_ns) {
+  return processors_text(static_cast<double>(cpu_ns) /
+                         static_cast<double>(std::max<std::int64_t>(span_ns, 1)));
+}
+
 inline std::string through_text(const Cost& cost) {
   if (cost.callee.empty()) return {};
   return ", in " + cost.callee +

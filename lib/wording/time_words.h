@@ -300,7 +300,7 @@ inline Words words_for(const Slowdown& slow, const Finding& /*finding*/, const E
   const Cause& cause = *slow.cause;
   const std::int64_t span_ns = (slow.stretch.to_us - slow.stretch.from_us) * 1000;
   const std::string calm =
-      ", against " + share_text(slow.calm_ns, TimeCosts::kSlotUs * 1000) + " in calm times";
+      ", against " + processors_text(slow.calm_ns, TimeCosts::kSlotUs * 1000) + " in calm times";
   const std::int64_t length_ns = slow.stretch.ns / std::max<std::int64_t>(slow.stretch.count, 1);
   Words words{"Slowdown",
               "",
@@ -313,7 +313,7 @@ inline Words words_for(const Slowdown& slow, const Finding& /*finding*/, const E
                     " of the time" + calm;
     words.places->clear();
   } else if (cause.kind == Cause::Kind::Cpu) {
-    words.summary = cause.place + " used " + share_text(slow.stretch.ns, span_ns) + " of a processor" +
+    words.summary = cause.place + " used " + processors_text(slow.stretch.ns, span_ns) + " of a processor" +
                     through_text(*slow.cost) + calm;
   } else {
     words.summary = spell_text(cause, length_ns) + ", " +

@@ -36,4 +36,8 @@ std::string percent_text(double share) {
   return std::to_string(static_cast<int>(std::clamp(share, 0.0, 1.0) * 100)) + "%";
 }
 
+std::string processors_text(double processors) {
+  return std::to_string(static_cast<int>(std::clamp(processors, 0.0, 1e6) * 100)) + "%";
+}
+
 }  // namespace jstk

@@ -14,5 +14,7 @@ std::string long_duration_text(std::int64_t nanoseconds);
 std::string size_text(std::uint64_t bytes);
 // Of a share between 0 and 1.
 std::string percent_text(double share);
+// As top shows them: 250% are two and a half.
+std::string processors_text(double processors);
 
 }  // namespace jstk

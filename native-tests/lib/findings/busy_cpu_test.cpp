@@ -16,6 +16,14 @@ TEST_CASE_METHOD(WrittenTimes, "the processor counts once a method takes much of
   CHECK(judge() == Kinds{"busy_cpu"});
 }
 
+TEST_CASE_METHOD(WrittenTimes, "more than one processor is more than 100%") {
+  times.processors = 4;
+  for (const char* place : {"shop.Mail.find", "shop.Mail.encode", "shop.Mail.sign"})
+    repeat({Kind::Cpu, place}, 10, 20);
+  REQUIRE(judge() == Kinds{"busy_cpu"});
+  CHECK(findings[0].summary.starts_with("The JVM uses 150% of a processor. Of that, 33%"));
+}
+
 TEST_CASE_METHOD(WrittenTimes, "needless work counts if it never ends") {
   const auto [method, ending] = GENERATE(table<std::string, std::string>(
       {{"com.fasterxml.jackson.databind.ObjectMapper.<init>", "setting up one ObjectMapper after another"},
