@@ -295,16 +295,16 @@ class Walker {
   }
 
   bool skip_native_frames(WalkEnd reason) {
-    if (!anchor_.is_set() && !is_unpacking_frames()) return out_.stop(reason);
+    if (!anchor_.is_set() && (reason == WalkEnd::Root || !is_unpacking_frames())) return out_.stop(reason);
     memory_.faulted = false;
     return out_.emit_gap(reason) && (anchor_.is_set() ? resume_at_anchor() : step_replaced_frames());
   }
 
   // Newer JVMs clear the anchor meanwhile. A later walk cannot make up for that, since their list is then
-  // gone.
+  // gone. The freed JavaThread of a thread that has detached may seem to have a list, but is not in Java.
   bool is_unpacking_frames() {
-    return java_thread_ != 0 && !is_past_java_ && thread().deoptimizing_frames() != 0 &&
-           !out_.has_java_frames();
+    return java_thread_ != 0 && !is_past_java_ && thread().is_in_java() &&
+           thread().deoptimizing_frames() != 0 && !out_.has_java_frames();
   }
 
   Lookahead<M> make_lookahead() { return {memory_, layout_, context_.hints, scratch_, java_thread_}; }

@@ -136,6 +136,10 @@ TEST_CASE_METHOD(Scene, "native code without rules hides no frame that is being 
   std::erase_if(walked.frames, [](const RawFrame& frame) { return frame.kind == FrameKind::Gap; });
   CHECK(walked.end == WalkEnd::Root);
   CHECK(walked.positions() == under({{leaf, 42, FrameKind::Interpreted}}));
+
+  // As a thread leaves it when it detaches.
+  jvm.memory.put(FakeJvm::kThread + 24, jvm.context.layout.thread.in_vm);
+  CHECK(walk_interrupted(jvm, kNative).frames.empty());
 }
 
 #ifdef __x86_64__
