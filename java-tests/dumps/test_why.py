@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dumps import FOR_EVER, accused, deadlocks, thread_named
+from dumps import FOR_EVER, accused, deadlocks, labels, thread_named
 from jvms import POLLLESS, Program, agent, await_records, jstk, jstk_dump, wait_for
 
 by_both_ways = pytest.mark.parametrize("way", [[], ["--force"]], ids=["agent", "outside"])
@@ -265,3 +265,17 @@ def test_a_descriptor_that_is_used_again_is_not_taken_for_the_first(any_jdk, way
         while kinds.count("socket") < 10 and len(kinds) < 300:
             kinds.append(thread_named(jstk_dump(jvm.pid, *way), "caller").get("io", {}).get("kind"))
     assert "socket" in kinds and "file" not in kinds
+
+
+@pytest.mark.usually("jdk25-agent")
+@by_both_ways
+def test_a_thread_that_was_caught_at_work_is_not_said_to_wait(jdk, way):
+    with jdk.start(["-Xint"], "Napping") as jvm:
+        jvm.expect()
+        at_work = []
+        for _ in range(300):
+            nappers = [thread for thread in jstk_dump(jvm.pid, *way)["threads"] if thread["name"] == "napper"]
+            at_work += [thread for thread in nappers if "jstk.test.Napping.work" in labels(thread)]
+            if len(at_work) >= 12:
+                break
+    assert {(thread["state"], "waits_for" in thread) for thread in at_work} == {("RUNNABLE", False)}

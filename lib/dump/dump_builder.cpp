@@ -20,6 +20,14 @@
 namespace jstk {
 namespace {
 
+// Every wait that a thread's state tells is at a monitor or in a native method.
+bool shows_work(const Stack& stack) {
+  const auto top = std::ranges::find_if(stack.frames, is_java, &RawFrame::kind);
+  return top != stack.frames.end() &&
+         (stack.result.blocking == Blocking::None ||
+          (stack.result.blocking == Blocking::Elsewhere && top->kind != FrameKind::NativeMethod));
+}
+
 class DumpBuilder {
  public:
   DumpBuilder(JvmView& jvm, const Options& options, Duration patience)
@@ -133,6 +141,12 @@ class DumpBuilder {
       if (thread.name.empty()) thread.name = "thread " + std::to_string(source.tid);
       thread.state = stack.sleep ? "WAITING" : "RUNNABLE";
       thread.details_missing = source.java_thread != 0;
+    }
+    // The state is read after the walk, and by then a wait may have begun that the stack does not show.
+    if (described && thread.state != "RUNNABLE" && shows_work(stack)) {
+      thread.state = "RUNNABLE";
+      thread.state_detail.clear();
+      thread.wait.reset();
     }
     thread.tid = source.tid;
     thread.address = source.java_thread;

@@ -31,6 +31,7 @@ class JavaThread {
   std::int32_t state() { return memory_.i32(address_ + layout_.thread.state); }
 
   bool is_in_java() { return (state() & ~layout_.thread.transition_bit) == layout_.thread.in_java; }
+  bool is_blocked() { return (state() & ~layout_.thread.transition_bit) == layout_.thread.blocked; }
   // Blocked or in native code, or on the way back. Its anchor is then complete, or it has no Java frames.
   bool is_outside_jvm() {
     const std::int32_t stable = state() & ~layout_.thread.transition_bit;

@@ -107,8 +107,13 @@ constexpr bool is_shown(const RawFrame& frame) {
   return frame.kind != FrameKind::ContinuationEntry && frame.kind != FrameKind::Monitor;
 }
 
+// The JVM blocks a thread at a safepoint too, not only in a wait.
+enum class Blocking : std::uint8_t { Unknown, None, AtMonitor, Elsewhere };
+
 struct WalkResult {
   WalkEnd end = WalkEnd::Root;
+  // Only a walk with monitors tells.
+  Blocking blocking = Blocking::Unknown;
   std::uint32_t count = 0;
   std::uint32_t continuation_entries = 0;
   // Java's id of the virtual thread that was mounted, or zero, and its object.

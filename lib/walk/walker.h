@@ -71,8 +71,14 @@ class Walker {
     return !native_frames_ && !anchor_.is_set() && thread().is_outside_jvm() && !memory_.faulted;
   }
 
+  Blocking blocking() {
+    if ((thread().pending_monitor() | thread().waiting_monitor()) != 0) return Blocking::AtMonitor;
+    return thread().is_blocked() ? Blocking::Elsewhere : Blocking::None;
+  }
+
   WalkResult run(bool going) {
     if (monitors_) out_.result.heap_epoch = Heap<M>(memory_, layout_.heap).epoch();
+    if (monitors_ && java_thread_ != 0) out_.result.blocking = blocking();
     // Frames that add nothing to the output still count, so that no cycle can last.
     constexpr std::uint32_t kMaxSilentSteps = 1U << 16U;
     for (std::uint32_t steps = 0; going; ++steps) {
@@ -464,8 +470,7 @@ class Walker {
   // From JDK 24 on, a thread that must wait for a monitor freezes its frames from inside the JVM, and
   // for a moment they are both on the stack and in the heap.
   bool is_being_preempted() {
-    return thread().state() == layout_.thread.in_vm &&
-           (thread().pending_monitor() | thread().waiting_monitor()) != 0;
+    return thread().state() == layout_.thread.in_vm && blocking() == Blocking::AtMonitor;
   }
 
   void identify_virtual_thread() {
