@@ -24,15 +24,13 @@ void put_causes_first(std::vector<Finding>& findings) {
   }
 }
 
-// Between two of its waits, it shows no loop. The next reading tells whether it has left that.
+// Between two of its pauses, it shows no loop or another. The next reading tells whether it has left its own.
 bool has_caught_a_poller_awake(const DumpSeries& dumps) {
-  const auto polls = [](const ThreadDump& /*then*/, const StackSummary& stack) {
-    return stack.poll != CallSite::Loop::None && !stack.is_idle();
-  };
   for (std::uint32_t i = 0; i < dumps.thread_count(); ++i) {
-    if (dumps.stack(i).poll == CallSite::Loop::None &&
-        dumps.count_readings(i, polls) + 1 == DumpSeries::kUsualLength)
-      return true;
+    const auto polled_otherwise = [&](const ThreadDump& /*then*/, const StackSummary& stack) {
+      return stack.poll != CallSite::Loop::None && stack.poll != dumps.stack(i).poll && !stack.is_idle();
+    };
+    if (dumps.count_readings(i, polled_otherwise) + 1 == DumpSeries::kUsualLength) return true;
   }
   return false;
 }

@@ -50,6 +50,23 @@ TEST_CASE_METHOD(WrittenJvm, "a reading that catches a poller awake does not end
   CHECK_FALSE(goes_on_after(true));
 }
 
+TEST_CASE_METHOD(WrittenJvm, "a reading that catches a retry in its try does not end the watch") {
+  sleeping("starter", "shop.Broker.reach java.lang.Thread.run");
+  set_site("shop.Broker.reach", {.innermost = CallSite::Loop::Retry, .outermost = CallSite::Loop::Retry});
+  DumpSeries dumps;
+  for (std::size_t i = 1; i <= DumpSeries::kUsualLength; ++i) {
+    dump.time_us += 333333;
+    dump.threads[0].cpu_time_ns += 100000;
+    if (i == DumpSeries::kUsualLength) {
+      dump.frames[0] = {.name = "connect", .class_name = "java.net.Socket"};
+      set_site("shop.Broker.reach", {.innermost = CallSite::Loop::Guard, .outermost = CallSite::Loop::Guard});
+    }
+    dumps.add(dump);
+  }
+  REQUIRE(dumps.stack(0).poll == CallSite::Loop::Guard);
+  CHECK(needs_longer_watch(dumps));
+}
+
 TEST_CASE_METHOD(WrittenJvm, "a wait is followed to the thread that could end it") {
   parked("producer", "java.util.concurrent.ArrayBlockingQueue.put shop.Log.add").providers = {{2, true}};
   reading("consumer", "shop.Log.send");
