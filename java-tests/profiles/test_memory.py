@@ -80,6 +80,16 @@ def test_alloc_counts_what_goes_into_a_large_buffer(jdk, start):
     assert collapsed("out.json", "--thread=main", status=None).total() == pytest.approx(60e6, rel=0.25)
 
 
+@pytest.mark.usually("jdk11")
+def test_alloc_has_the_right_total_from_a_threads_first_samples(jdk):
+    """JDK 11 samples objects of about the interval's size too often. Many threads even out chance."""
+    with jdk.start(["-XX:+UseSerialGC", "-Xmx4g", "-Xmn3g", agent("out.json,alloc,dump=off")], "HeapHabits") as program:
+        program.expect()
+        program.ask("trickles")
+        program.finish()
+    assert collapsed("out.json", "--thread=trickle", status=None).total() == pytest.approx(1200e6, rel=0.13)
+
+
 @pytest.mark.parametrize("tier", [1, 4])
 @pytest.mark.usually("jdk8")
 def test_alloc_has_the_right_total_where_code_allocates_without_the_jvm(jdk, tier):

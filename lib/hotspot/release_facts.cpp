@@ -46,7 +46,8 @@ constexpr std::array kReleases = {
     Release{.number = 17,
             .change =
                 [](ReleaseFacts& facts) {
-                  facts.suspended_after_lock_name = 16;  // JDK-8257831
+                  facts.suspended_after_lock_name = 16;      // JDK-8257831
+                  facts.hastens_allocation_samples = false;  // Measured; perhaps since 12
                 }},
     Release{.number = 19,
             .change =

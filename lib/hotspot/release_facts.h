@@ -26,6 +26,8 @@ struct ReleaseFacts {
   bool samples_allocations = false;
   // Its sampler misses objects outside a thread's buffer, and takes the first in the next buffer instead.
   bool defers_allocation_samples = true;
+  // Its sampler shortens the way to the next sample by the rest of the sampled object.
+  bool hastens_allocation_samples = true;
   // The counter sun.rt.safepointTime includes the time to reach them.
   bool counts_whole_safepoints = true;
   // Each jmethodID takes longer than the one before.

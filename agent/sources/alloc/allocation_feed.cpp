@@ -87,12 +87,14 @@ class AllocationFeed : public std::enable_shared_from_this<AllocationFeed> {
     std::uint64_t weight = weight_of_sampled(size, interval);
     if (layout_) {
       const auto allocated = static_cast<std::uint64_t>(allocated_.of(thread));
-      if (is_first) correction = {interval, allocated - std::min<std::uint64_t>(allocated, size + interval)};
+      const bool is_hastened = vm_.facts().hastens_allocation_samples;
+      if (is_first)
+        correction = {interval, allocated - std::min<std::uint64_t>(allocated, size + interval), is_hastened};
       weight = correction.weigh(
           {static_cast<std::uint64_t>(size), allocated,
            std::cmp_less(size, std::min(own_word(thread, layout_->waste_limit_words) * kWord, interval / 16)),
            std::cmp_equal(own_word(thread, layout_->top) - own_word(thread, layout_->start), size)});
-      if (now != interval) correction = {now, allocated};
+      if (now != interval) correction = {now, allocated, is_hastened};
     }
     if (weight != 0)
       tell({frame, class_name(jvmti_.get(), klass), static_cast<std::uint64_t>(size), weight, jni, object},

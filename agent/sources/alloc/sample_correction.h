@@ -21,10 +21,10 @@ class SampleCorrection {
   };
 
   SampleCorrection() = default;
-  SampleCorrection(std::uint64_t interval, std::uint64_t allocated)
+  SampleCorrection(std::uint64_t interval, std::uint64_t allocated, bool is_hastened)
       : interval_(interval),
         allocated_(allocated),
-        missed_(kTrust * static_cast<double>(interval)),
+        missed_((is_hastened ? kLittleTrust : kTrust) * static_cast<double>(interval)),
         expected_(missed_) {}
 
   std::uint64_t weigh(const Sample& sample) {
@@ -37,7 +37,7 @@ class SampleCorrection {
     missed_ = missed_ * kKept + static_cast<double>(since);
     expected_ = expected_ * kKept + others;
     const std::uint64_t weight =
-        sample.size + std::llround(others * std::clamp(missed_ / (expected_ + 1), 0.5, 2.0));
+        sample.size + std::llround(others * std::clamp(missed_ / (expected_ + 1), kLeast, kMost));
     if (!sample.is_small) return weight + (sample.size < 4 * interval_ ? std::exchange(deferred_, 0) : 0);
     if (!sample.starts_buffer) return weight;
     // It has nearly always been sampled in place of a larger object outside the buffer before, and the next
@@ -47,7 +47,12 @@ class SampleCorrection {
   }
 
  private:
+  // For how many intervals the JVM is taken to be right at first. A brief thread shows only short gaps.
   static constexpr double kTrust = 50;
+  // JDK 11 samples objects of about the interval's size a third too often.
+  static constexpr double kLittleTrust = 5;
+  static constexpr double kLeast = 0.25;
+  static constexpr double kMost = 2;
   static constexpr double kKept = 0.998;
 
   std::uint64_t interval_ = 0;

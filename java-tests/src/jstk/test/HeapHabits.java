@@ -52,6 +52,14 @@ final class HeapHabits {
     if (habit.equals("rest")) repeat(120, () -> litter(10, 20_000));
     if (habit.equals("collect")) System.gc();
     if (habit.equals("trickle")) repeat(120, () -> litter(1, 500_000));
+    if (habit.equals("trickles")) {
+      // All at once: the JVM seeds its sampler with each new thread's address, which a successor would get again.
+      Thread[] threads = new Thread[20];
+      for (int i = 0; i < threads.length; i++) threads[i] = Support.daemon("trickle", () -> run("trickle"));
+      for (Thread thread : threads) {
+        while (thread.isAlive()) Splits.sleep(1);
+      }
+    }
     if (habit.equals("halves")) {
       for (int round = 0; round < 4; round++) {
         for (int i = 0; i < 1000; i++) first();
