@@ -60,6 +60,12 @@ def logged_stalls(text):
     return [(float(reach) * 1e9, float(total) * 1e9) for total, reach in old] + [tuple(map(int, pair)) for pair in new]
 
 
+def shows_plumbing_as_caller(report):
+    """A thread that is just starting can be sampled in the function itself, and that sample has to be shown."""
+    by_total, stacks = report.split("Methods by total")[1].split("\nStacks")
+    return "JavaCalls::call_helper" in by_total or bool(re.search(r"^ +JavaCalls::call_helper$", stacks, re.M))
+
+
 @pytest.mark.usually("jdk(8|25)")
 def test_first_screen_names_each_planted_fault(jdk):
     with jdk.start([*POLLLESS, "-XX:+UseParallelGC", *logging_stalls(jdk)], "LeakyShop") as shop:
@@ -88,8 +94,8 @@ def test_first_screen_names_each_planted_fault(jdk):
 
     cpu = jstk("report", "out.json", "--profile=cpu").stdout
     assert re.search(r"LeakyShop.findAddress +(mostly )?in java.util.regex.Matcher.find", "\n".join(cpu.splitlines()[:12])), cpu
-    assert "JavaCalls::call_helper" not in cpu and "-exec-* (" in cpu
-    assert "JavaCalls::call_helper" in jstk("report", "out.json", "--profile=cpu", "--all-frames", "--top=99").stdout
+    assert not shows_plumbing_as_caller(cpu) and "-exec-* (" in cpu
+    assert shows_plumbing_as_caller(jstk("report", "out.json", "--profile=cpu", "--all-frames", "--top=99").stdout)
     busy, idle = jstk("report", "out.json", "--profile=wall").stdout.split("Idle, and left out")
     assert "reserveStock" in "\n".join(busy.splitlines()[:12]) and "futex" not in busy and "-exec-*" in idle
     # It does work for a moment at each new connection.
