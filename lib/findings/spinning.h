@@ -63,6 +63,14 @@ struct Spinning {
     return dumps.count_readings(i, is_asking) + 1 >= dumps.all().size();
   }
 
+  // A read at the end of its stream goes through many of the JDK's methods, and none of that is work.
+  static bool mostly_reads(const DumpSeries& dumps, std::size_t i) {
+    const auto is_reading = [&](const ThreadDump& /*thread*/, const StackSummary& stack) {
+      return stack.wait == MethodRole::Reads;
+    };
+    return dumps.count_readings(i, is_reading) * 2 >= dumps.all().size();
+  }
+
   static std::optional<Loop> loop_of(const Evidence& evidence, std::size_t i) {
     // Real work goes in and out of many methods.
     constexpr std::size_t kMaxMovingFrames = 5;
@@ -102,8 +110,9 @@ struct Spinning {
                dumps.ns_since(std::max(stay.since_us, only_asks ? busy_us : barren_us))};
       if (role_of(frame) < FrameRole::Jdk || runs_only_the_jdk(dumps, i))
         found->method = frame.class_name + "." + frame.name;
+      const bool moves_much = moving > kMaxMovingFrames && !mostly_reads(dumps, i);
       const bool is_work =
-          !stack.is_matching && !only_asks && (kind == CallSite::Loop::Counted || moving > kMaxMovingFrames);
+          !stack.is_matching && !only_asks && (kind == CallSite::Loop::Counted || moves_much);
       return is_work || found->lasted_ns < evidence.least_ns ? std::nullopt : found;
     }
     return std::nullopt;

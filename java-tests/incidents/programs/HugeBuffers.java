@@ -18,7 +18,7 @@ public class HugeBuffers {
     public static void main(String[] args) throws Exception {
         broken = args[0].equals("broken");
         for (int i = 0; i < 750_000; i++) dictionary.put(i, "value" + i);
-        loop("scan-1", 5, () -> { long t = System.nanoTime(); current = readRowGroup(2_200_000); took(t); });
+        loop("scan-1", 3, () -> { long t = System.nanoTime(); current = readRowGroup(2_200_000); took(t); });
         watch();
     }
 

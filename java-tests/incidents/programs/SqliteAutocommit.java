@@ -21,7 +21,7 @@ public class SqliteAutocommit extends TimedLoad {
 
     static void importBatch() throws Exception {
         try (PreparedStatement p = db.prepareStatement("insert or replace into reading values (?, ?)")) {
-            for (int i = 0; i < 100; i++) {
+            for (int i = 0; i < 300; i++) {
                 p.setInt(1, i);
                 p.setString(2, "value " + System.nanoTime());
                 p.executeUpdate();
