@@ -63,7 +63,7 @@ struct Spinning {
     return dumps.count_readings(i, is_asking) + 1 >= dumps.all().size();
   }
 
-  // A read at the end of its stream goes through many of the JDK's methods, and none of that is work.
+  // A read at the end of its stream goes through many methods, and none of that is work.
   static bool mostly_reads(const DumpSeries& dumps, std::size_t i) {
     const auto is_reading = [&](const ThreadDump& /*thread*/, const StackSummary& stack) {
       return stack.wait == MethodRole::Reads;
@@ -98,7 +98,8 @@ struct Spinning {
       if (frame.kind != Frame::Kind::Java) continue;
       const ThreadProgress::Level& stay = progress.levels[--level];
       if (dumps.ns_since(stay.since_us) < evidence.least_ns || stay.dumps < DumpSeries::kUsualLength) {
-        ++moving;
+        // Whether the last reading falls into a read or between two is chance.
+        if (stack.wait != MethodRole::Reads || role_of(frame) < FrameRole::Jdk) ++moving;
         continue;
       }
       const CallSite::Loop kind =

@@ -37,20 +37,24 @@ TEST_CASE_METHOD(WrittenJvm,
 
 TEST_CASE_METHOD(WrittenJvm, "a thread that reads nothing spins, though it is also seen between its reads") {
   constexpr std::ptrdiff_t kReadFrames = 6;
-  thread("pump", in_task("java.util.A.e java.util.A.d java.util.A.c java.util.A.b java.util.A.a "
-                         "java.net.SocketInputStream.read shop.Pump.pump"));
-  const auto between_reads_in = [](std::int64_t readings, std::int64_t bytes) {
+  const bool has_parser = GENERATE(false, true);
+  const std::ptrdiff_t moving = has_parser ? 2 * kReadFrames : kReadFrames;
+  thread("pump", in_task(std::string("java.util.A.e java.util.A.d java.util.A.c java.util.A.b java.util.A.a "
+                                     "java.net.SocketInputStream.read ") +
+                         (has_parser ? "shop.P.f shop.P.e shop.P.d shop.P.c shop.P.b shop.P.a " : "") +
+                         "shop.Pump.pump"));
+  const auto between_reads_in = [moving](std::int64_t readings, std::int64_t bytes) {
     return [=](Dump& then, std::int64_t reading) {
       ThreadDump& pump = then.threads[0];
       pump.cpu_time_ns = reading * 30000000;
       pump.io_bytes = reading * bytes;
       if (reading < 5 && reading >= 5 - readings)
-        pump.frames.erase(pump.frames.begin(), pump.frames.begin() + kReadFrames);
+        pump.frames.erase(pump.frames.begin(), pump.frames.begin() + moving);
     };
   };
   CHECK(watch(between_reads_in(2, 0), 6) == Kinds{"spinning"});
   CHECK(watch(between_reads_in(2, 100), 6).empty());
-  CHECK(watch(between_reads_in(4, 0), 6).empty());
+  CHECK(watch(between_reads_in(4, 0), 6) == (has_parser ? Kinds{} : Kinds{"spinning"}));
 }
 
 }  // namespace
