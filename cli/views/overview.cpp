@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "evidence/attribution.h"
+#include "evidence/progress.h"
 #include "evidence/stack_summary.h"
 #include "model/labels.h"
 #include "views/memory_text.h"
@@ -51,10 +52,19 @@ void write_main_thread(Output& out, const Dump& dump, const std::vector<StackSum
         << ".\n";
 }
 
+// A read that returns at once is no wait for work. A native frame alone does not tell whether it does.
+bool runs_in_read(const Dump& dump, const ThreadDump& thread, const StackSummary& stack, bool uses_cpu) {
+  if (stack.wait != MethodRole::Reads || !is_running(thread)) return false;
+  const auto top = std::ranges::find(thread.frames, Frame::Kind::Java,
+                                     [&](std::uint32_t index) { return dump.frames[index].kind; });
+  return uses_cpu || dump.frames[*top].mode != "native";
+}
+
 void write_work(Output& out, const Dump& dump, const std::vector<StackSummary>& stacks, const Watch& watch) {
   struct Group {
     std::string name;
     std::string activity;
+    bool is_idle;
     Threads threads;
     double cpu_share = 0;
   };
@@ -63,11 +73,14 @@ void write_work(Output& out, const Dump& dump, const std::vector<StackSummary>& 
     const ThreadDump& thread = dump.threads[i];
     const double share = i < watch.thread_shares.size() ? watch.thread_shares[i] : 0;
     const std::string place = thread.id == 0 || thread.carried_id != 0 ? "" : in_place_text(dump, thread);
-    if (place.empty() || (stacks[i].is_idle() && share < 0.002)) continue;
+    const bool uses_cpu = share >= 0.002;
+    const bool is_idle = stacks[i].is_idle() && !runs_in_read(dump, thread, stacks[i], uses_cpu);
+    if (place.empty() || (is_idle && !uses_cpu)) continue;
     const std::string activity =
-        stacks[i].is_idle() ? "is between two pieces of work" : activity_text(dump, thread) + place;
-    Group& group = groups.try_emplace({pool_of(thread.name), activity}, Group{name_text(thread), activity})
-                       .first->second;
+        is_idle ? "is between two pieces of work" : activity_text(dump, thread) + place;
+    Group& group =
+        groups.try_emplace({pool_of(thread.name), activity}, Group{name_text(thread), activity, is_idle})
+            .first->second;
     if (!group.threads.empty()) group.name = group_text(thread);
     group.threads.push_back(i);
     group.cpu_share += share;
@@ -76,7 +89,7 @@ void write_work(Output& out, const Dump& dump, const std::vector<StackSummary>& 
   rows.reserve(groups.size());
   for (auto& [key, group] : groups) rows.push_back(std::move(group));
   std::ranges::stable_sort(rows, std::greater(), [&](const Group& row) {
-    return std::pair(!stacks[row.threads[0]].is_idle(), count_of(dump, row.threads));
+    return std::pair(!row.is_idle, count_of(dump, row.threads));
   });
   out << "\n"
       << (rows.empty() ? "No thread had work at the last reading."

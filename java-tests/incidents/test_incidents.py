@@ -40,3 +40,16 @@ def test_all_views_agree_on_who_is_idle(any_jdk):
     assert "OwnPoolLeaks.render" in work and "request-" not in idle.split("\n\n")[0] and "Finalizer" in idle
     other = jstk("report", "out.json", "--app", "Run").stdout
     assert re.search(r"Nearest code of the application.*\n.*Run\.lambda", other), other
+
+
+def test_a_thread_that_runs_in_a_read_has_work(any_jdk):
+    if any_jdk.version < 13:
+        pytest.skip("its sockets may be in native code at a stream's end, and one dump cannot tell that from a wait")
+    compile_incidents()
+    (incident,) = [each for each in all_incidents() if each.name == "EndOfStreamSpin"]
+    with running(incident, any_jdk, "broken") as program:
+        for name in "abc":
+            jstk("dump", program.pid, "-o", f"{name}.json")
+    for name in "abc":
+        screen = jstk("why", f"{name}.json").stdout
+        assert re.search(r"pump-0.* runs in EndOfStreamSpin\.pump", screen), screen
