@@ -1,10 +1,11 @@
 // The JVM stops all threads for long, or for a good part of the time. A pause that the program asks for
-// counts sooner, since it is easy to avoid.
+// counts sooner, since it is easy to avoid. So do short ones, if the collector never rests between them.
 #pragma once
 
 #include "evidence/evidence.h"
 #include "findings/finding.h"
 #include "findings/slowdown.h"
+#include "libraries/frame_roles.h"
 
 namespace jstk {
 
@@ -17,6 +18,8 @@ struct LongPause {
   const Cost* cost = nullptr;
   // The code that has caused most of them, or has kept the JVM from stopping. Null if unknown.
   const Cause* caller = nullptr;
+  // The collector's CPU time. Zero unless that is the trouble, and not the pauses.
+  std::int64_t collector_ns = 0;
 
   static void find(const Evidence& evidence, Findings& findings) {
     const TimeCosts& times = *evidence.times;
@@ -43,6 +46,26 @@ struct LongPause {
       }
       findings.add(pause, {.is_proven = true});
     }
+    find_busy_collector(times, findings);
+  }
+
+ private:
+  // One cycle on a large heap may take seconds, so there must be many. Any other finding, such as a full
+  // heap, tells more.
+  static void find_busy_collector(const TimeCosts& times, Findings& findings) {
+    LongPause most;
+    for (const auto& [cause, cost] : times.all) {
+      if (cause.kind == Cause::Kind::Cpu && cause.place == kCollectorPlace) most.collector_ns += cost.ns;
+      if (cause.kind != Cause::Kind::Pause || cause.means != "gc") continue;
+      if (most.cost != nullptr && most.cost->count() >= cost.count()) continue;
+      most.cause = &cause;
+      most.cost = &cost;
+    }
+    const bool is_frequent = most.cost != nullptr &&
+                             most.cost->count() >= std::max<std::int64_t>(times.span_ns() / 1000000000, 10);
+    const bool is_busy =
+        most.collector_ns >= std::max(times.span_ns() / 4, times.total_ns(Cause::Kind::Cpu) / 3 * 2);
+    if (is_frequent && is_busy && findings.all.empty()) findings.add(most, {.is_proven = true});
   }
 };
 

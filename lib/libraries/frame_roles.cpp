@@ -72,7 +72,7 @@ const char* part_of_jvm(std::string_view function) {
       function, {"ConcurrentGCThread::", "GCTaskThread::", "GangWorker::", "WorkerThread::", "VM_G1",
                  "VM_GenCollect", "VM_ParallelGC", "VM_Parallel", "VM_Serial", "VM_Z", "VM_X",
                  "VM_Shenandoah", "VM_CGC", "ConcurrentG1", "ConcurrentMarkThread::"});
-  return collects ? "[garbage collector]" : nullptr;
+  return collects ? kCollectorPlace : nullptr;
 }
 
 bool is_downcall(const Frame& frame) {

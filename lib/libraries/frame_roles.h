@@ -24,6 +24,8 @@ std::vector<bool> folded_frames(const Dump& dump, const ThreadDump& thread);
 bool has_method(const Dump& dump, const ThreadDump& thread, std::string_view class_name,
                 std::string_view method);
 
+inline constexpr const char* kCollectorPlace = "[garbage collector]";
+
 // "[JIT compiler]" or "[garbage collector]", if this function shows that a thread works for it. Otherwise
 // null.
 const char* part_of_jvm(std::string_view function);

@@ -242,6 +242,11 @@ inline Words words_for(const LongPause& pause, const Finding& /*finding*/, const
           (longest == 0 ? "" : ", for up to " + duration_text(longest)) + ". That is " +
           share_text(cost.ns, evidence.times->span_ns()) + " of the time",
       advice_for_cause(*pause.cause), std::vector<std::string>()};
+  if (pause.collector_ns > 0) {
+    words.title = "Busy collector";
+    words.summary += ", and the collector's threads use " +
+                     processors_text(pause.collector_ns, evidence.times->span_ns()) + " of a processor";
+  }
   const bool is_humongous = why.find("Humongous") != std::string::npos;
   if (!caller.empty() && (pause.cause->means == "reach" || is_humongous || why == "System.gc()" ||
                           why.starts_with("Metadata"))) {

@@ -1,5 +1,5 @@
 // The reader allocates one humongous buffer for each row group, so G1 runs marking cycles and pauses without end.
-// kind: long_pause|frequent_pauses
+// kind: long_pause|frequent_pauses|busy_collector
 // cause: Humongous.*readRowGroup
 // report: https://github.com/apache/parquet-java/issues/2019
 // flags: -Xms200m -Xmx200m -XX:+UseG1GC
