@@ -18,8 +18,8 @@ struct Spinning {
 
   // Of all of them together.
   double cpu_share = 0;
-  // Where all the code is the JDK's: the method that has the loop.
-  std::string jdk_loop;
+  // The method that has the loop, or the application's that calls it.
+  std::string method;
 
   static void find(const Evidence& evidence, Findings& findings) {
     const DumpSeries& dumps = *evidence.dumps;
@@ -35,7 +35,7 @@ struct Spinning {
       group.culprits.push_back(i);
     }
     for (auto& [method, group] : groups) {
-      Spinning spinning{.jdk_loop = runs_only_the_jdk(dumps, group.culprits[0]) ? method : ""};
+      Spinning spinning{.method = method};
       for (const std::uint32_t i : group.culprits) spinning.cpu_share += dumps.cpu_share(i);
       group.blocked = evidence.stalls().behind(group.culprits);
       findings.add(spinning, std::move(group));
@@ -48,11 +48,14 @@ struct Spinning {
     std::int64_t lasted_ns;
   };
 
-  static bool runs_only_the_jdk(const DumpSeries& dumps, std::size_t i) {
-    return std::ranges::none_of(dumps.thread(i).frames, [&](std::uint32_t index) {
-      const Frame& frame = dumps.dump().frames[index];
-      return frame.kind == Frame::Kind::Java && role_of(frame) < FrameRole::Jdk;
+  // What the loop calls comes and goes, though it may be the application's code.
+  static std::string method_around(const Dump& dump, const ThreadDump& thread, std::size_t loop) {
+    const std::vector<std::size_t> telling = telling_frames(dump, thread);
+    const auto own = std::ranges::find_if(telling, [&](std::size_t at) {
+      return at >= loop && dump.frames[thread.frames[at]].kind == Frame::Kind::Java;
     });
+    const Frame& frame = dump.frames[thread.frames[own == telling.end() ? loop : *own]];
+    return frame.class_name + "." + frame.name;
   }
 
   // It keeps asking for something that is not there.
@@ -93,8 +96,8 @@ struct Spinning {
     std::size_t level = progress.levels.size();
     std::size_t moving = 0;
     std::optional<Loop> found;
-    for (const std::uint32_t index : dumps.thread(i).frames) {
-      const Frame& frame = dumps.dump().frames[index];
+    for (std::size_t at = 0; at < dumps.thread(i).frames.size(); ++at) {
+      const Frame& frame = dumps.dump().frames[dumps.thread(i).frames[at]];
       if (frame.kind != Frame::Kind::Java) continue;
       const ThreadProgress::Level& stay = progress.levels[--level];
       if (dumps.ns_since(stay.since_us) < evidence.least_ns || stay.dumps < DumpSeries::kUsualLength) {
@@ -107,10 +110,8 @@ struct Spinning {
                      : (frame.mode == "native" ? CallSite::Loop::None : CallSite::Loop::Service);
       if (kind == CallSite::Loop::None && !stack.is_matching) continue;
       const bool only_asks = waits_busily(dumps, i);
-      found = {place_of(dumps.dump(), dumps.thread(i)),
+      found = {method_around(dumps.dump(), dumps.thread(i), at),
                dumps.ns_since(std::max(stay.since_us, only_asks ? busy_us : barren_us))};
-      if (role_of(frame) < FrameRole::Jdk || runs_only_the_jdk(dumps, i))
-        found->method = frame.class_name + "." + frame.name;
       const bool moves_much = moving > kMaxMovingFrames && !mostly_reads(dumps, i);
       const bool is_work =
           !stack.is_matching && !only_asks && (kind == CallSite::Loop::Counted || moves_much);

@@ -83,9 +83,8 @@ inline Words words_for(const Spinning& spinning, const Finding& finding, const E
   return {"Spinning",
           names_text(dump, finding.culprits) + (is_one ? " uses " : " use ") +
               processors_text(spinning.cpu_share) + " of a processor, and " + (is_one ? "stays" : "stay") +
-              (spinning.jdk_loop.empty() ? in_place_text(dump, dump.threads[first])
-                                         : " in " + spinning.jdk_loop) +
-              (is_matching ? ", matching a regular expression" : "") + victims_text(finding, evidence),
+              " in " + spinning.method + (is_matching ? ", matching a regular expression" : "") +
+              victims_text(finding, evidence),
           is_matching ? "The expression probably backtracks without end. '--values' shows it"
                       : "If it should have finished, look for a loop that cannot end, or for a collection "
                         "that threads change without a lock. "

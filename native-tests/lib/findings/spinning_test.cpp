@@ -35,6 +35,20 @@ TEST_CASE_METHOD(WrittenJvm,
   CHECK(findings[0].summary.ends_with("stays in java.util.HashMap.resize"));
 }
 
+TEST_CASE_METHOD(WrittenJvm,
+                 "threads in one loop make one finding, whatever each calls at the last reading") {
+  const std::string loop = GENERATE("java.util.WeakHashMap.get shop.Codecs.find", "shop.Codecs.find");
+  thread("lookup-1", in_task("shop.Key.equals " + loop));
+  thread("lookup-2", in_task(loop));
+  const auto runs = [](Dump& then, std::int64_t reading) {
+    then.threads[0].cpu_time_ns = then.threads[1].cpu_time_ns = reading * 30000000;
+    if (reading < 5) then.threads[0].frames.erase(then.threads[0].frames.begin());
+  };
+  REQUIRE(watch(runs, 6) == Kinds{"spinning"});
+  CHECK(findings[0].culprits.size() == 2);
+  CHECK(findings[0].summary.ends_with("stay in shop.Codecs.find"));
+}
+
 TEST_CASE_METHOD(WrittenJvm, "a thread that reads nothing spins, though it is also seen between its reads") {
   constexpr std::ptrdiff_t kReadFrames = 6;
   const bool has_parser = GENERATE(false, true);
