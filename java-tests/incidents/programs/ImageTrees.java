@@ -25,7 +25,8 @@ public class ImageTrees {
     public static void main(String[] args) throws Exception {
         boolean broken = args[0].equals("broken");
         int i = 0;
-        while (i < 2000 && ManagementFactory.getRuntimeMXBean().getUptime() < 7500) breed(i++, broken);
+        // These and the later ones fit into Metaspace, however fast the machine is.
+        while (i < 1200 && ManagementFactory.getRuntimeMXBean().getUptime() < 7500) breed(i++, broken);
         System.out.println("ready");
         for (int k = 0; k < 600; k++) {
             breed(i++, broken);
