@@ -56,6 +56,7 @@ class Stepper {
       chain_.assign(frames);
       if (!shadow_.accepts(chain_)) note(wrong_, registers.pc, "shadow stack", frames);
       if (!has_whole_continuation(frames)) note(wrong_, registers.pc, "continuation", frames);
+      if (returns_into_an_instruction(frames)) note(wrong_, registers.pc, "return address", frames);
       edges_.add(frames);
       if (layout_.code.bounds.contains(registers.pc) && ++generated_ % kRecordEvery == 0) record(registers);
     }
@@ -113,6 +114,17 @@ class Stepper {
         return callee == enter_ && frame + 1 != frames.end() && frame[1].subject == run_;
     }
     return true;
+  }
+
+  // The safepoint handler computes its return address, and a wrong one seldom changes the methods.
+  bool returns_into_an_instruction(std::span<const RawFrame> frames) const {
+    GuardedMemory memory;
+    if (CodeCache<GuardedMemory>(memory, layout_).find(frames[0].pc).kind != BlobKind::Safepoint)
+      return false;
+    const auto next = steps_.lower_bound(frames[1].pc);
+    if (next == steps_.begin()) return false;
+    const Address last_run = std::prev(next)->first;
+    return frames[1].pc < last_run + instruction_at(memory, last_run).length;
   }
 
   [[nodiscard]] Address continuation_method(const char* name) const {

@@ -51,6 +51,8 @@ class Model {
     return false;
   }
 
+  void forget_stores() { state_.store_count = 0; }
+
   MaybeWord load(MaybeWord address) {
     if (!address || !(stack_.contains(*address) || thread_.contains(*address))) return std::nullopt;
     for (std::uint32_t i = 0; i < state_.store_count; ++i) {

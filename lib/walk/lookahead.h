@@ -250,6 +250,9 @@ class Lookahead {
   }
 
   Outcome ret(const Instruction& in) {
+    // The safepoint handler steps over the poll, and branches to find its length. Here the way taken
+    // matters, so the return address on the real stack is used, which is always an instruction's start.
+    if (blob_.kind == BlobKind::Safepoint) machine.forget_stores();
     const MaybeWord target = machine.take_return_address(in);
     const bool stays_in_interpreter = !in_native_ && blob_.kind == BlobKind::Interpreter && target &&
                                       extent_.contains(*target) && !is_call_site(*target);

@@ -158,6 +158,13 @@ class FakeJvm {
     return blob + 0x80;
   }
 
+  // Returns the address of its code.
+  Address add_stub(const std::string& name, int frame_words, const std::vector<std::uint8_t>& code) {
+    const Address begin = add_blob(name, frame_words) + 0x80;
+    for (std::size_t i = 0; i < code.size(); ++i) memory.put(begin + i, code[i], 1);
+    return begin;
+  }
+
   // Each of these makes a call from the innermost frame.
   void push_entry_frame() {
     const Address wrapper = sp - 32;

@@ -159,6 +159,26 @@ TEST_CASE_METHOD(Scene, "every instruction of a prologue and an epilogue finds t
   CHECK(((walked.frames[0].flags & frame_flag::kReturning) != 0) == (offset >= 10));
   fail_each_read(jvm.memory, [&, offset = offset] { return walk_interrupted(jvm, entry + offset); });
 }
+
+TEST_CASE_METHOD(Scene, "the safepoint handler's caller is found while the handler steps over its poll") {
+  // Read from the poll's last byte on, this code has other instructions.
+  // test [r10], eax; mov al, 0x5d; add rsp, 16; pop rbp; ret
+  const Address poll = jvm.add_compiled(leaf, 4, {{0, {{leaf, 9}}}, {5, {{leaf, 9}}}},
+                                        {0x41, 0x85, 0x02, 0xb0, 0x5d, 0x48, 0x83, 0xc4, 16, 0x5d, 0xc3});
+  // cmp byte [rbx], 0x41; jne 1f; add rbx, 1; 1: add rbx, 2; mov [rbp + 8], rbx; pop rbp; ret
+  const Address handler = jvm.add_stub(
+      "SafepointBlob", 2,
+      {0x80, 0x3b, 0x41, 0x75, 4, 0x48, 0x83, 0xc3, 1, 0x48, 0x83, 0xc3, 2, 0x48, 0x89, 0x5d, 8, 0x5d, 0xc3});
+  jvm.push_compiled(poll, 4);
+  jvm.push_compiled(handler, 2);
+  const auto [offset, advance] = GENERATE(table<int, int>({{0, 0}, {3, 0}, {5, 0}, {9, 1}, {13, 3}}));
+  Registers registers;
+  registers.reset(handler + offset, jvm.sp, jvm.sp);
+  registers.set(Rbx, poll + advance);
+  const Walked walked = walk_with(jvm.memory, jvm.context, FakeJvm::kThread, &registers);
+  CHECK(walked.end == WalkEnd::Root);
+  CHECK(walked.positions() == under({{leaf, 9, FrameKind::C2}}));
+}
 #endif
 
 TEST_CASE_METHOD(Scene, "a broken stack ends with its reason") {
